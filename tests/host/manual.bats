@@ -104,6 +104,7 @@ offers() {
 	offers 'latmon report --view timeline --format ' 'text json csv chrome'
 	offers 'latmon-top --view h' 'hist heat'
 	offers 'latmon hist --duration ' ''
+	offers 'latmon diff --tolerance ' ''
 }
 
 @test "bash completes files, processes and a COMMAND" {

@@ -111,7 +111,9 @@ static int parse_json(void *target, const char *argument __maybe_unused, struct 
 }
 
 static const struct option_spec gate_options[] = {
-	{ "tolerance", 0, "N%,T", "allow a rise of N%, or of T; either or both\n(default 25%,50us)",
+	{ "tolerance", 0, "N%,T",
+	  "fail only on a rise of over N% and over T (default\n"
+	  "25%,50us); a part that is left out is 0",
 	  parse_tolerance },
 	{ "percentiles", 0, "LIST", "which to compare (default 50,90,99,99.9)", parse_percentiles },
 	{ "only", 0, "LIST", "compare only: waits, syscalls, scopes", parse_only },
@@ -119,7 +121,7 @@ static const struct option_spec gate_options[] = {
 };
 
 static const struct option_spec format_options[] = {
-	{ "format", 0, "FORMAT", "text (the default), json or html", parse_format },
+	{ "format", 0, "FORMAT", "text (default), json or html", parse_format },
 	{ "json", 0, NULL, "the same as --format json", parse_json },
 	{},
 };

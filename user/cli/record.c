@@ -67,7 +67,7 @@ static const struct option_spec syscalls_option[] = {
 };
 
 static const struct option_spec slow_call_option[] = {
-	{ "slow-call", 0, "T", "with that, keep each call of T or more (default 10ms)",
+	{ "slow-call", 0, "T", "with --syscalls, keep each call of T or more\n(default 10ms)",
 	  parse_time },
 	{},
 };

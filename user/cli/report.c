@@ -67,7 +67,8 @@ static int parse_top(void *target, const char *argument, struct error *error)
 }
 
 static const struct option_spec report_options[] = {
-	{ "view", 0, "VIEW", "what to show (default summary)", parse_view },
+	{ "view", 0, "VIEW",
+	  "what to show (default summary, or else the first\nview that has FORMAT)", parse_view },
 	{ "format", 0, "FORMAT", "one of the view's formats (default its first)", parse_format },
 	{ "json", 0, NULL, "the same as --format json", parse_json },
 	{ "top", 0, "N", "list N rows in text (default 20), or 0 for all", parse_top },

@@ -76,7 +76,8 @@ static const struct option_spec serve_options[] = {
 	  "serve /metrics there (default " DEFAULT_ADDRESS ");\n"
 	  "[::1]:PORT for IPv6, :PORT for every address",
 	  parse_listen },
-	{ "textfile", 0, "PATH", "write them to PATH for node_exporter instead", parse_textfile },
+	{ "textfile", 0, "PATH", "write the metrics to PATH for node_exporter instead",
+	  parse_textfile },
 	{ "interval", 0, "T", "rewrite that file every T (default 15s)", parse_interval },
 	{ "max-cgroups", 0, "N",
 	  "give N cgroups their own figures (default 100) and\n"

@@ -91,9 +91,8 @@ int syscalls_main(int argc, char **argv)
 		.program = "latmon syscalls",
 		.synopsis = "[OPTION]... [-- COMMAND...]",
 		.description =
-			"Time every system call, apart for calls that kept the CPU, blocked, or were only\n"
-			"preempted. This slows the calls of every task a little. There is no sampler\n"
-			"unless --period is given.",
+			"Time every system call, split by whether it kept the CPU, blocked, or was only\n"
+			"preempted. This slows the calls of every task a little.",
 		.examples = "  latmon syscalls -p $(pidof postgres) --duration 10s\n"
 			    "  latmon syscalls --threshold 5ms -- ./server",
 		.groups = groups,

@@ -50,8 +50,9 @@ static int parse_alert(void *target, const char *argument __maybe_unused,
 const struct option_spec cpu_options[] = {
 	{ "cpus", 'C', "LIST", "measure these CPUs: 0-3,8, all (default) or isolated", parse_cpus },
 	{ "period", 0, "T",
-	  "the sampler's period (default 1ms; for serve 10ms), or\n"
-	  "0 for none; if given, it ticks on nohz_full CPUs too",
+	  "the sampler's period, or 0 for none (default 1ms; for\n"
+	  "serve 10ms, for syscalls 0); if given, it ticks on\n"
+	  "nohz_full CPUs too",
 	  parse_period },
 	{ "alert", 0, NULL, "also send the outliers to 'latmon alerts'", parse_alert },
 	{},
@@ -181,7 +182,10 @@ const struct option_spec outlier_options[] = {
 	  "for preempted waits)",
 	  parse_threshold },
 	{ "kind", 0, "KIND,...", "report only these: wakeup, preempted, tick", parse_kinds },
-	{ "ring-size", 0, "SIZE", "each CPU's buffer, 4K to 256M (default 512K)", parse_ring_size },
+	{ "ring-size", 0, "SIZE",
+	  "each CPU's buffer: a power of two from 4K to 256M\n"
+	  "(default 512K; more when recording samples or switches)",
+	  parse_ring_size },
 	{},
 };
 
@@ -197,7 +201,8 @@ const struct option_spec alert_threshold_options[] = {
 const struct option_spec default_options[] = {
 	{ "cpus", 'C', "LIST", "measure these CPUs: 0-3,8, all or isolated", parse_cpus },
 	{ "period", 0, "T", "the sampler's period on every CPU, or 0 for none", parse_period },
-	{ "ring-size", 0, "SIZE", "each CPU's buffer, 4K to 256M", parse_ring_size },
+	{ "ring-size", 0, "SIZE", "each CPU's buffer: a power of two from 4K to 256M",
+	  parse_ring_size },
 	{ "threshold", 0, "T", "report delays of T or more, of every kind", parse_threshold },
 	{},
 };

@@ -79,7 +79,7 @@ static int parse_series(void *target, const char *text, struct error *error)
 static const struct option_spec top_options[] = {
 	{ "batch", 'b', NULL, "print frames as text; the default without a terminal", parse_batch },
 	{ "iterations", 'n', "N", "end after N frames", parse_frames },
-	{ "delay", 'd', "SECONDS", "the interval between frames (1)", parse_delay },
+	{ "delay", 'd', "SECONDS", "the interval between frames (default 1)", parse_delay },
 	{ "view", 0, "VIEW",
 	  "summary, hist, cpus, tasks, cgroups, culprits,\nwaiting, heat, events or syscalls",
 	  parse_view },
@@ -87,7 +87,8 @@ static const struct option_spec top_options[] = {
 	  "for cpus, tasks, cgroups and heat: wakeup,\npreempted, timer_delay or tick",
 	  parse_series },
 	{ "last", 0, NULL, "show the last interval, not all since the start", parse_last },
-	{ "width", 'w', "COLUMNS", "of printed frames (the terminal's, or 120)", parse_width },
+	{ "width", 'w', "COLUMNS", "of printed frames (default the terminal's, or 120)",
+	  parse_width },
 	{},
 };
 
@@ -133,7 +134,7 @@ int parse_arguments(struct arguments *arguments, int argc, char **argv, struct e
 		.synopsis = "[OPTION]... [-- COMMAND...]",
 		.description = "Show live which tasks run late, and why. Press ? for the keys.",
 		.examples = "  latmon-top -C 2-3 --threshold 200us\n"
-			    "  latmon-top -b -n 1 -d 10 --view culprits\n",
+			    "  latmon-top -b -n 1 -d 10 --view culprits",
 		.groups = groups,
 	};
 	char **command;
