@@ -6,6 +6,7 @@
 
 static const int caught[] = { SIGINT, SIGTERM, SIGCHLD };
 static volatile sig_atomic_t stop_request, signalled;
+static bool hangup_caught;
 
 static void on_signal(int number, siginfo_t *info, void *context __maybe_unused)
 {
@@ -29,6 +30,8 @@ static sigset_t caught_set(void)
 	sigset_t set;
 
 	sigemptyset(&set);
+	if (hangup_caught)
+		sigaddset(&set, SIGHUP);
 	for (size_t i = 0; i < ARRAY_SIZE(caught); i++)
 		sigaddset(&set, caught[i]);
 	return set;
@@ -45,7 +48,7 @@ static void outlive_file_size_limit(void)
 		signal(SIGXFSZ, SIG_IGN);
 }
 
-void signals_catch(void)
+static void install_handler(void)
 {
 	const struct sigaction action = {
 		.sa_sigaction = on_signal,
@@ -53,11 +56,26 @@ void signals_catch(void)
 		.sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP,
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(caught); i++)
-		sigaction(caught[i], &action, NULL);
+	for (int number = 1; number < NSIG; number++)
+		if (sigismember(&action.sa_mask, number) > 0)
+			sigaction(number, &action, NULL);
 	sigprocmask(SIG_UNBLOCK, &action.sa_mask, NULL);
+}
+
+void signals_catch(void)
+{
+	install_handler();
 	signal(SIGPIPE, SIG_IGN);
 	outlive_file_size_limit();
+}
+
+void signals_catch_hangup(void)
+{
+	struct sigaction inherited;
+
+	sigaction(SIGHUP, NULL, &inherited);
+	hangup_caught = inherited.sa_handler != SIG_IGN;
+	install_handler();
 }
 
 enum stop_request signals_stop_request(void)

@@ -10,7 +10,7 @@
 enum stop_request {
 	STOP_NONE,
 	STOP_SIGNAL,
-	STOP_TERMINAL, /* Ctrl-C, which COMMAND has had too */
+	STOP_TERMINAL, /* Ctrl-C or a hangup, which COMMAND has had too */
 };
 
 /*
@@ -18,6 +18,9 @@ enum stop_request {
  * second or more after the first, ends the program at once: its output may be blocked.
  */
 void signals_catch(void);
+
+/* Makes SIGHUP a stop request too, unless it is ignored, as under nohup(1). */
+void signals_catch_hangup(void);
 
 enum stop_request signals_stop_request(void);
 
