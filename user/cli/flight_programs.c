@@ -13,8 +13,6 @@
 #include "options/parser.h"
 
 #define TIME_LIMIT_NS (60 * NS_PER_S)
-#define GRACE_NS      (2 * NS_PER_S)
-#define GRACE_STEP_US 10000
 
 #define for_each_run(run, programs)                     \
 	for (struct flight_run *run = (programs)->runs; \
@@ -58,14 +56,25 @@ static void report(struct flight_programs *programs, const struct error *error)
 	programs->failed++;
 }
 
+/* In a process group of its own, so that a kill reaches its children too. */
+static int start_run(struct flight_run *run, char **command, struct error *error)
+{
+	int err;
+
+	*run = (struct flight_run){};
+	err = child_spawn(&run->child, command, CHILD_IO_STDERR, error);
+	if (err)
+		return err;
+	setpgid(run->child.pid, run->child.pid);
+	return child_release(&run->child, error);
+}
+
 static int start(struct flight_programs *programs, char **command, struct error *error)
 {
 	for_each_run(run, programs) {
 		if (run->child.pid)
 			continue;
-		*run = (struct flight_run){};
-		return child_spawn(&run->child, command, CHILD_IO_STDERR, error) ?:
-			       child_release(&run->child, error);
+		return start_run(run, command, error);
 	}
 	return error_set(error, EAGAIN, "%d runs have not ended yet, so it is not run for %s",
 			 MAX_FLIGHT_PROGRAMS, command[1]);
@@ -88,7 +97,8 @@ static void kill_run(struct flight_programs *programs, struct flight_run *run, c
 
 	if (!run->child.pid || run->killed)
 		return;
-	kill(run->child.pid, SIGKILL);
+	killpg(run->child.pid, SIGKILL);
+	kill(run->child.pid, SIGKILL); /* it may have left the group */
 	run->killed = true;
 	error_set(&error, ETIMEDOUT, "killed '%s', which was still running %s", run->child.name,
 		  reason);
@@ -115,18 +125,15 @@ bool flight_programs_tend(struct flight_programs *programs)
 	return any;
 }
 
-static void linger(struct flight_programs *programs)
+static bool any_is_running(void *programs)
 {
-	const uint64_t deadline_ns = monotonic_ns() + GRACE_NS;
-
-	while (flight_programs_tend(programs) && monotonic_ns() < deadline_ns)
-		usleep(GRACE_STEP_US);
+	return flight_programs_tend(programs);
 }
 
 void flight_programs_end(struct flight_programs *programs)
 {
-	linger(programs);
+	child_grant_grace(any_is_running, programs);
 	for_each_run(run, programs)
 		kill_run(programs, run, "at the end");
-	linger(programs);
+	child_grant_grace(any_is_running, programs);
 }

@@ -114,12 +114,22 @@ bool child_has_ended(struct child *child)
 	return child->name && reap(child, WNOHANG);
 }
 
+void child_grant_grace(bool (*is_running)(void *context), void *context)
+{
+	const uint64_t deadline_ns = monotonic_ns() + GRACE_NS;
+
+	while (is_running(context) && monotonic_ns() < deadline_ns)
+		usleep(GRACE_STEP_US);
+}
+
+static bool is_unreaped(void *child)
+{
+	return !reap(child, WNOHANG);
+}
+
 bool child_linger(struct child *child)
 {
-	uint64_t deadline = monotonic_ns() + GRACE_NS;
-
-	while (!reap(child, WNOHANG) && monotonic_ns() < deadline)
-		usleep(GRACE_STEP_US);
+	child_grant_grace(is_unreaped, child);
 	return !child->pid;
 }
 

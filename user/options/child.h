@@ -32,6 +32,9 @@ int child_release(struct child *child, struct error *error);
 /* Reaps it without blocking. True if there was a child and it has ended. */
 bool child_has_ended(struct child *child);
 
+/* Waits for any number of children, while @is_running and for at most two seconds. */
+void child_grant_grace(bool (*is_running)(void *context), void *context);
+
 /* Gives it two seconds to end by itself. True if it is gone. */
 bool child_linger(struct child *child);
 
