@@ -112,7 +112,7 @@ static void judge_measure(struct comparison *comparison, struct measure *measure
 }
 
 /* One wait can be both an outlier and inside a scope, so the two sums must not be added. */
-static uint64_t delay_caused(const struct suspect *suspect, enum side side)
+uint64_t suspect_delay(const struct suspect *suspect, enum side side)
 {
 	return MAX(suspect->caused_ns[side][EVIDENCE_OUTLIERS],
 		   suspect->caused_ns[side][EVIDENCE_SCOPES]);
@@ -126,13 +126,41 @@ static int by_novelty(const struct suspect *one, const struct suspect *other)
 static void find_new_suspects(struct comparison *comparison)
 {
 	for_each_entry(suspect, comparison->suspects) {
-		if (delay_caused(suspect, SIDE_OLD) ||
-		    delay_caused(suspect, SIDE_NEW) <= comparison->tolerance.ns)
+		if (suspect_delay(suspect, SIDE_OLD) ||
+		    suspect_delay(suspect, SIDE_NEW) <= comparison->tolerance.ns)
 			continue;
-		suspect->new_ns = delay_caused(suspect, SIDE_NEW);
+		suspect->new_ns = suspect_delay(suspect, SIDE_NEW);
 		comparison->new_suspects++;
 	}
 	HASH_SORT(comparison->suspects, by_novelty);
+}
+
+/* 0 unless it has more than doubled, beyond what a longer run explains: less is often noise. */
+static double growth_ns(const struct comparison *comparison, const struct suspect *suspect)
+{
+	const uint64_t *length_ns = comparison->length_ns;
+	const double stretch = (double)length_ns[SIDE_NEW] / (double)MAX(length_ns[SIDE_OLD], 1);
+	const double expected_ns = (double)suspect_delay(suspect, SIDE_OLD) * MAX(stretch, 1);
+	const double excess_ns = (double)suspect_delay(suspect, SIDE_NEW) - expected_ns;
+
+	return excess_ns > expected_ns ? excess_ns : 0;
+}
+
+/*
+ * Every long wait has some interrupts in it. So beside a hog that OLD saw even once, the only new
+ * culprits are bystanders.
+ */
+static void find_grown_suspect(struct comparison *comparison)
+{
+	double most_ns = (double)(comparison->new_suspects ? comparison->suspects->new_ns :
+							     comparison->tolerance.ns);
+
+	for_each_entry(suspect, comparison->suspects) {
+		if (growth_ns(comparison, suspect) > most_ns) {
+			most_ns = growth_ns(comparison, suspect);
+			comparison->grown = suspect;
+		}
+	}
 }
 
 void comparison_finish(struct comparison *comparison)
@@ -141,6 +169,7 @@ void comparison_finish(struct comparison *comparison)
 		for_each_entry(measure, comparison->measures[group])
 			judge_measure(comparison, measure);
 	find_new_suspects(comparison);
+	find_grown_suspect(comparison);
 	if (!(comparison->groups & (1U << GROUP_WAITS)) ||
 	    !tolerance_is_passed(comparison->tolerance, comparison->old_worst_ns,
 				 comparison->starved_ns))

@@ -57,6 +57,8 @@ struct comparison {
 	struct measure *measures[GROUPS];
 	struct suspect *suspects; /* after comparison_finish() the new ones lead, largest first */
 	unsigned int new_suspects;
+	const struct suspect *grown; /* a known one that added more delay than any new one */
+	uint64_t length_ns[SIDES];   /* of the runs */
 	uint64_t old_worst_ns;
 	struct latmon_task starved; /* the longest outlier still waiting at the new run's end */
 	uint64_t starved_ns;	    /* after comparison_finish(), 0 unless it fails the gate */
@@ -73,6 +75,9 @@ void comparison_finish(struct comparison *comparison);
 void comparison_clear(struct comparison *comparison);
 
 bool comparison_fails(const struct comparison *comparison);
+
+/* All that it caused in one run. */
+uint64_t suspect_delay(const struct suspect *suspect, enum side side);
 
 /* How many percentiles had enough samples on both sides. */
 unsigned int comparison_count(const struct comparison *comparison);

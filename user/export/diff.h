@@ -15,12 +15,12 @@ struct diff {
 	struct capture_info infos[SIDES];
 };
 
-struct finding {
+struct diff_finding {
 	char text[1024];
 };
 
 /* The result in a sentence or two, sanitized. */
-struct finding diff_finding(const struct diff *diff);
+struct diff_finding diff_finding(const struct diff *diff);
 
 /* Calls @warn for what is wrong with either file, and for each setting in which they differ. */
 void diff_warnings(const struct diff *diff, void (*warn)(void *context, const char *text),

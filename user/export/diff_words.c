@@ -17,7 +17,7 @@ static double growth(const struct change *change)
 		       0;
 }
 
-static void describe_worst(struct finding *finding, const struct comparison *comparison)
+static void describe_worst(struct diff_finding *finding, const struct comparison *comparison)
 {
 	struct label name = { "" };
 	struct change worst = {};
@@ -36,11 +36,25 @@ static void describe_worst(struct finding *finding, const struct comparison *com
 		    duration_text(worst.new.ns).text);
 }
 
-struct finding diff_finding(const struct diff *diff)
+static void name_culprit(struct diff_finding *finding, const struct comparison *comparison)
+{
+	const struct suspect *suspect = comparison->grown ?: comparison->suspects;
+	const size_t size = sizeof(finding->text);
+
+	text_append(finding->text, size, " The %s is %s%s%s",
+		    comparison->grown ? "culprit that grew most" : "largest new culprit",
+		    suspect->cause, *suspect->name.text ? " " : "", suspect->name.text);
+	if (comparison->grown)
+		text_append(finding->text, size, ", from %s to %s",
+			    duration_text(suspect_delay(suspect, SIDE_OLD)).text,
+			    duration_text(suspect_delay(suspect, SIDE_NEW)).text);
+	text_append(finding->text, size, ".");
+}
+
+struct diff_finding diff_finding(const struct diff *diff)
 {
 	const struct comparison *comparison = &diff->comparison;
-	const struct suspect *suspect = comparison->suspects;
-	struct finding finding = { "" };
+	struct diff_finding finding = { "" };
 	const size_t size = sizeof(finding.text);
 
 	if (comparison->starved_ns)
@@ -59,9 +73,8 @@ struct finding diff_finding(const struct diff *diff)
 		text_append(finding.text, size,
 			    " %u moved, but could be noise; a longer recording may tell.",
 			    comparison->verdicts[VERDICT_UNSURE]);
-	if (comparison_fails(comparison) && comparison->new_suspects)
-		text_append(finding.text, size, " The largest new culprit is %s%s%s.",
-			    suspect->cause, *suspect->name.text ? " " : "", suspect->name.text);
+	if (comparison_fails(comparison) && (comparison->grown || comparison->new_suspects))
+		name_culprit(&finding, comparison);
 	return finding;
 }
 

@@ -168,6 +168,8 @@ static int conclude(struct side_state *state, struct diff *diff, enum side side)
 	state->comparison = &diff->comparison;
 	state->side = side;
 	diff->infos[side] = *state->env->info;
+	diff->comparison.length_ns[side] =
+		diff->infos[side].end_ns - diff->infos[side].description.start_ns;
 	note_starvation(state);
 	return add_waits(state) ?: add_syscalls(state) ?: add_scopes(state) ?: add_culprits(state);
 }
