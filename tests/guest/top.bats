@@ -118,7 +118,7 @@ terminal_guest() {
 		latmon-top -n 3 -d 0.2 >frames.txt
 		attempt over latmon-top --view culprits --fail-over 10ms -d 60 -- \
 			sh -c 'latmon-load wait --prio 50 --time 30ms >victim.json'
-		attempt failed latmon-top -- false
+		attempt failed latmon-top --fail-over 1ns -- false
 		attempt view latmon-top --view nonsense
 		latmon-top --duration 300ms --view heat >heat.txt
 	EOF

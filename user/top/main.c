@@ -29,21 +29,16 @@ static void apply_arguments(struct session *session, const struct arguments *arg
 	session->batch_width = arguments->width;
 }
 
-static enum exit_status judge(const struct session *session, uint64_t fail_over_ns)
+static enum exit_status judge(const struct session *session, const struct options *options)
 {
-	uint64_t worst_ns = session->source.model->worst_ns;
+	const enum exit_status status = options_judge(options, session->source.model->worst_ns);
 	struct error error;
 
-	if (worst_ns > fail_over_ns) {
-		print_notice("a delay of %s passed the limit of %s", duration_text(worst_ns).text,
-			     duration_brief(fail_over_ns).text);
-		return STATUS_LIMIT_PASSED;
-	}
 	if (!session->child.pid && child_failed(&session->child, &error)) {
 		print_failure(&error);
 		return STATUS_COMMAND_FAILED;
 	}
-	return STATUS_DONE;
+	return status;
 }
 
 static enum exit_status watch(struct session *session, const struct arguments *arguments)
@@ -60,7 +55,7 @@ static enum exit_status watch(struct session *session, const struct arguments *a
 	if (top_session_run(session, &error))
 		status = print_failure(&error);
 	else
-		status = judge(session, arguments->common.fail_over_ns);
+		status = judge(session, &arguments->common);
 	ui_free(&session->ui);
 	model_free(session->source.model);
 	return status;
