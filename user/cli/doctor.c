@@ -4,7 +4,7 @@
 #include "cli/commands.h"
 #include "cli/session.h"
 #include "doctor/checks.h"
-#include "export/diagnosis.h"
+#include "doctor/diagnosis.h"
 
 struct doctor_command {
 	const char *root;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "cli/progress.h"
 #include "cli/report_files.h"
 #include "export/description.h"
 #include "lib/text.h"
@@ -21,6 +22,7 @@ struct report_command {
 	struct options options; /* for --fail-over */
 	FILE *out;
 	struct pass pass;
+	struct progress progress;
 };
 
 static int parse_view(void *target, const char *argument, struct error *error)
@@ -113,24 +115,28 @@ static int open_output(struct report_command *report, struct error *error)
 	return 0;
 }
 
+static void show_progress(void *progress, uint64_t bytes_read)
+{
+	progress_update(progress, bytes_read);
+}
+
 static int read_input(struct report_command *report, struct error *error)
 {
 	const struct view_env output = { .format = report->format,
 					 .out = report->out,
 					 .row_limit = report->row_limit };
-	struct progress progress;
 	int err = pass_add(&report->pass, report->view, &output, error);
 
 	if (err)
 		return err;
-	progress_begin(&progress, "reading",
+	progress_begin(&report->progress, "reading",
 		       S_ISREG(report->input.status.st_mode) ? report->input.status.st_size : 0);
 	/* The lines of a view that streams would run into it, on the terminal or through a pager. */
 	if (!report->view->streams || report->output_path)
-		report->pass.progress = &progress;
+		report->pass.progress = show_progress;
+	report->pass.progress_context = &report->progress;
 	err = pass_run(&report->pass, error);
-	report->pass.progress = NULL;
-	progress_end(&progress);
+	progress_end(&report->progress);
 	return err && !ferror(report->out) ? input_file_blame(&report->input, err, error) : err;
 }
 

@@ -104,7 +104,7 @@ static void show_progress(void *context, uint64_t bytes_read)
 	struct pass *pass = context;
 
 	if (pass->progress)
-		progress_update(pass->progress, bytes_read);
+		pass->progress(pass->progress_context, bytes_read);
 }
 
 int pass_run(struct pass *pass, struct error *error)

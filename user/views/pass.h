@@ -3,7 +3,6 @@
 #ifndef LATMON_VIEWS_PASS_H
 #define LATMON_VIEWS_PASS_H
 
-#include "export/progress.h"
 #include "lib/capture/reader.h"
 #include "views/view.h"
 
@@ -17,8 +16,9 @@ struct pass_view {
 
 /* Start with { .capture = capture }, and do not move it afterwards. */
 struct pass {
-	struct capture *capture;   /* not owned */
-	struct progress *progress; /* or NULL */
+	struct capture *capture;			      /* not owned */
+	void (*progress)(void *context, uint64_t bytes_read); /* or NULL */
+	void *progress_context;
 	struct stats stats;
 	uint64_t worst_ns; /* the longest delay, unfinished wait or tick lateness */
 	struct pass_view views[PASS_MAX_VIEWS];

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "export/progress.h"
+#include "cli/progress.h"
 #include "lib/duration.h"
 #include "lib/text.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A line on standard error that shows long work going on. Only on a terminal. */
-#ifndef LATMON_EXPORT_PROGRESS_H
-#define LATMON_EXPORT_PROGRESS_H
+#ifndef LATMON_CLI_PROGRESS_H
+#define LATMON_CLI_PROGRESS_H
 
 #include "lib/base.h"
 

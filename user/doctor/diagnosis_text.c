@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "export/diagnosis.h"
+#include "doctor/diagnosis.h"
 #include "lib/duration.h"
 #include "lib/text.h"
 

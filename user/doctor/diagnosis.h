@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What "latmon doctor" prints. @test is NULL if no self-test ran. */
-#ifndef LATMON_EXPORT_DIAGNOSIS_H
-#define LATMON_EXPORT_DIAGNOSIS_H
+#ifndef LATMON_DOCTOR_DIAGNOSIS_H
+#define LATMON_DOCTOR_DIAGNOSIS_H
 
 #include "doctor/findings.h"
 #include "doctor/self_test.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "export/diagnosis.h"
+#include "doctor/diagnosis.h"
 #include "export/json_parts.h"
 
 static json_t *json_of_finding(const struct finding *finding)
