@@ -149,7 +149,9 @@ TEST(the_worst_culprit_outlasts_a_crowd_and_no_time_is_lost)
 	for (size_t i = 0; i < culprits.count; i++)
 		total += ranking[i]->cause.ns;
 	assert_int_equal(total, waits * (sample.causes[0].ns + 1000));
-	assert_true(culprit_matches(ranking[0], &sample.causes[0]));
+	assert_int_equal(ranking[0]->cause.type, sample.causes[0].type);
+	assert_int_equal(ranking[0]->cause.task.tid, sample.causes[0].task.tid);
+	assert_string_equal(ranking[0]->cause.task.comm, sample.causes[0].task.comm);
 	assert_int_equal(ranking[0]->count, waits);
 	assert_int_equal(ranking[0]->victims[0].task.tid, 139);
 	assert_int_equal(ranking[0]->victims[0].ns, waits / 2 * sample.causes[0].ns);

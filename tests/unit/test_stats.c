@@ -23,6 +23,12 @@ static uint64_t waits_in(const struct row_table *table)
 	return count;
 }
 
+static uint64_t sum_of(const struct stats_row *row)
+{
+	return row->hist[LATMON_SERIES_WAKEUP].totals.sum_ns +
+	       row->hist[LATMON_SERIES_PREEMPTED].totals.sum_ns;
+}
+
 TEST(a_forking_host_keeps_its_worst_task_and_every_wait)
 {
 	static struct latmon_row rows[ROWS];
@@ -55,9 +61,9 @@ TEST(a_tasks_rows_add_up_while_its_cgroups_stay_apart)
 
 	assert_int_equal(stats_add_interval(&stats, &interval), 0);
 	assert_int_equal(row_table_length(&stats.tasks), 2);
-	assert_int_equal(stats_row_sum(stats.tasks.rows[0]), 30);
-	assert_int_equal(stats_row_sum(stats.cgroups.rows[0]), 23);
-	assert_int_equal(stats_row_sum(stats.cgroups.rows[1]), 10);
+	assert_int_equal(sum_of(stats.tasks.rows[0]), 30);
+	assert_int_equal(sum_of(stats.cgroups.rows[0]), 23);
+	assert_int_equal(sum_of(stats.cgroups.rows[1]), 10);
 	stats_clear(&stats);
 }
 

@@ -28,13 +28,6 @@ struct culprit_key culprit_key(const struct latmon_cause *cause)
 	return key;
 }
 
-bool culprit_matches(const struct culprit *culprit, const struct latmon_cause *cause)
-{
-	struct culprit_key ours = culprit_key(&culprit->cause), theirs = culprit_key(cause);
-
-	return !memcmp(&ours, &theirs, sizeof(ours));
-}
-
 static struct culprit_entry *get_entry(struct culprits *culprits, const struct latmon_cause *cause)
 {
 	struct culprit_key key = culprit_key(cause);

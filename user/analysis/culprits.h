@@ -49,7 +49,4 @@ struct culprit_key {
 /* The same for all the causes that count towards one culprit. */
 struct culprit_key culprit_key(const struct latmon_cause *cause);
 
-/* Whether @cause counts towards @culprit. */
-bool culprit_matches(const struct culprit *culprit, const struct latmon_cause *cause);
-
 #endif

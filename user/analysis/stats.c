@@ -25,12 +25,6 @@ uint64_t stats_row_count(const struct stats_row *row)
 	       row->hist[LATMON_SERIES_PREEMPTED].totals.count;
 }
 
-uint64_t stats_row_sum(const struct stats_row *row)
-{
-	return row->hist[LATMON_SERIES_WAKEUP].totals.sum_ns +
-	       row->hist[LATMON_SERIES_PREEMPTED].totals.sum_ns;
-}
-
 size_t row_table_length(const struct row_table *table)
 {
 	return table->count + !!stats_row_count(&table->other);

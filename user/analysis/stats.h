@@ -68,10 +68,9 @@ int stats_merge(struct stats *stats, const struct stats *later);
 /* The longest delay, unfinished wait or tick lateness. */
 uint64_t stats_worst(const struct stats *stats);
 
-/* Over both kinds of wait: the longest delay, the number of waits and their sum. */
+/* Over both kinds of wait: the longest delay, and the number of waits. */
 uint64_t stats_row_worst(const struct stats_row *row);
 uint64_t stats_row_count(const struct stats_row *row);
-uint64_t stats_row_sum(const struct stats_row *row);
 
 /* The CPUs that have figures. */
 struct cpuset stats_cpus(const struct stats *stats);

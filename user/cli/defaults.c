@@ -66,7 +66,7 @@ static int show_defaults(bool json, struct error *error)
 		return err;
 	if (!json)
 		plain_write_config(stdout, &config, &cpus);
-	else if (json_write_line(stdout, json_of_defaults(&config, &cpus)))
+	else if (json_write_line(stdout, json_of_settings(&config, &cpus)))
 		return error_no_memory(error);
 	return flush_output(error);
 }

@@ -69,12 +69,6 @@ void csv_number(struct csv *csv, uint64_t number)
 	csv_number_if(csv, true, number);
 }
 
-void csv_signed(struct csv *csv, int64_t number)
-{
-	begin_cell(csv);
-	fprintf(csv->out, "%" PRId64, number);
-}
-
 void csv_decimal(struct csv *csv, double number)
 {
 	begin_cell(csv);

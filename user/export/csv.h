@@ -23,7 +23,6 @@ void csv_header(struct csv *csv, const char *columns);
 void csv_text(struct csv *csv, const char *text);
 
 void csv_number(struct csv *csv, uint64_t number);
-void csv_signed(struct csv *csv, int64_t number);
 void csv_decimal(struct csv *csv, double number); /* with four decimals */
 
 /* Empty unless @known. */

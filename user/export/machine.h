@@ -23,7 +23,7 @@ void plain_write_alert(FILE *out, const struct alert *alert);
 void plain_write_alert_totals(FILE *out, const struct alert_totals *totals);
 
 json_t *json_of_status(const struct status *status, const struct names *names);
-json_t *json_of_defaults(const struct latmon_config *config, const struct cpuset *cpus);
+json_t *json_of_settings(const struct latmon_config *config, const struct cpuset *cpus);
 json_t *json_of_alerts_start(uint64_t time_ns, uint64_t realtime_ns);
 json_t *json_of_alert(const struct alert *alert);
 json_t *json_of_alert_totals(const struct alert_totals *totals);

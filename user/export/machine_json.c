@@ -2,7 +2,7 @@
 #include "export/json_parts.h"
 #include "export/machine.h"
 
-static json_t *settings_object(const struct latmon_config *config, const struct cpuset *cpus)
+json_t *json_of_settings(const struct latmon_config *config, const struct cpuset *cpus)
 {
 	json_t *flags = json_array();
 
@@ -10,11 +10,6 @@ static json_t *settings_object(const struct latmon_config *config, const struct 
 		if (flag_name(config->flags & flag))
 			flags = json_append(flags, json_string(flag_name(flag)));
 	return json_put(json_of_config(config, cpus), "flags", flags);
-}
-
-json_t *json_of_defaults(const struct latmon_config *config, const struct cpuset *cpus)
-{
-	return settings_object(config, cpus);
 }
 
 static json_t *owner_object(const struct monitor_status *monitor)
@@ -46,7 +41,7 @@ static json_t *monitor_object(const struct monitor_status *monitor, const struct
 	json_t *object = json_pack("{sI ss so}", "id", (json_int_t)monitor->id, "state",
 				   state_name(monitor->state), "owner", owner_object(monitor));
 
-	object = json_join(object, settings_object(&monitor->config, &monitor->cpus));
+	object = json_join(object, json_of_settings(&monitor->config, &monitor->cpus));
 	json_object_del(object, "schema");
 	object = json_put(object, "filter", started ? filter_array(monitor, names) : json_null());
 	object = json_put(object, "start_ns", json_integer_if(started, monitor->start_ns));

@@ -129,7 +129,7 @@ void prometheus_write_counter(FILE *out, const char *name, const char *help, uin
 	write_count(&family, "", value);
 }
 
-void prometheus_write_gauge(FILE *out, const char *name, const char *help, uint64_t value)
+static void write_gauge(FILE *out, const char *name, const char *help, uint64_t value)
 {
 	const struct family family = begin_family(out, name, "gauge", help);
 
@@ -162,8 +162,8 @@ static void write_extremes(FILE *out, const struct metrics *metrics)
 			   metrics_recent_max(metrics, series));
 	prometheus_write_counter(out, "missed_ticks_total", "Periods that the sampler skipped.",
 				 metrics->missed);
-	prometheus_write_gauge(out, "unfinished_waits", "Tasks that are waiting for a CPU now.",
-			       metrics->unfinished);
+	write_gauge(out, "unfinished_waits", "Tasks that are waiting for a CPU now.",
+		    metrics->unfinished);
 	family = begin_family(out, "longest_unfinished_wait_seconds", "gauge",
 			      "How long the longest of those has waited so far.");
 	write_time(&family, "", metrics->longest_unfinished_ns);
@@ -216,8 +216,8 @@ static void write_losses(FILE *out, const struct metrics *metrics)
 				 "Outliers past the budget for explaining.", metrics->unexplained);
 	prometheus_write_counter(out, "untracked_waits_total", "Waits that could not be timed.",
 				 metrics->untracked);
-	prometheus_write_gauge(out, "failed_cpus", "CPUs that are not measured for lack of memory.",
-			       metrics->failed_cpus);
+	write_gauge(out, "failed_cpus", "CPUs that are not measured for lack of memory.",
+		    metrics->failed_cpus);
 }
 
 static void write_settings(FILE *out, const struct latmon_config *config)

@@ -13,6 +13,5 @@ void prometheus_write(FILE *out, const struct metrics *metrics, const struct lat
 
 /* One more metric, without labels. "latmon_" goes before @name. */
 void prometheus_write_counter(FILE *out, const char *name, const char *help, uint64_t value);
-void prometheus_write_gauge(FILE *out, const char *name, const char *help, uint64_t value);
 
 #endif

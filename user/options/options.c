@@ -245,7 +245,7 @@ void options_init(struct options *options)
  * Without --kind, the kinds stay as they are. A kind that --kind brings back gets @options'
  * own threshold.
  */
-void options_set_thresholds(const struct options *options, struct latmon_config *config)
+static void set_thresholds(const struct options *options, struct latmon_config *config)
 {
 	for (unsigned int kind = 0; kind < LATMON_KINDS; kind++) {
 		__u64 *threshold = &config->threshold_ns[kind];
@@ -272,7 +272,7 @@ void options_change_config(const struct options *options, struct latmon_config *
 	if (options->ring_size_given)
 		config->ring_size = given->ring_size;
 	config->flags |= given->flags & LATMON_CONFIG_ALERT;
-	options_set_thresholds(options, config);
+	set_thresholds(options, config);
 }
 
 bool options_alert(const struct options *options)
@@ -295,6 +295,6 @@ int options_finish(struct options *options, char **command, struct error *error)
 		return error_set(error, EINVAL,
 				 "-a counts every task, so it cannot go with -p, -t or --cgroup");
 	options->command = command;
-	options_set_thresholds(options, &options->settings.config);
+	set_thresholds(options, &options->settings.config);
 	return 0;
 }

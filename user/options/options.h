@@ -38,10 +38,7 @@ void options_init(struct options *options);
 /* Takes what parse_command_line() returned, and settles the options that depend on each other. */
 int options_finish(struct options *options, char **command, struct error *error);
 
-/* Applies --threshold and --kind to @config. */
-void options_set_thresholds(const struct options *options, struct latmon_config *config);
-
-/* Applies those, and --period, --ring-size and --alert where they were given. */
+/* Applies --threshold, --kind, --period, --ring-size and --alert where they were given. */
 void options_change_config(const struct options *options, struct latmon_config *config);
 
 /* Whether --alert was given. */
