@@ -12,8 +12,8 @@
 
 #include "analysis/scopes.h"
 #include "cases.h"
+#include "lib/clock.h"
 #include "lib/collector.h"
-#include "lib/duration.h"
 
 #define RING_SIZE  COLLECTOR_MIN_RING_SIZE
 #define RING_MARKS (RING_SIZE / sizeof(struct latmon_scope_mark))

@@ -265,7 +265,7 @@ static int sleep_until(const struct flight *flight, uint64_t deadline_ns, bool a
 	struct itimerspec timer = {};
 
 	if (deadline_ns != UINT64_MAX)
-		timer.it_value = (struct timespec){ left / NS_PER_S, left % NS_PER_S };
+		timer.it_value = ns_to_timespec(left);
 	if (timerfd_settime(flight->timer, 0, &timer, NULL))
 		return error_set(error, errno, "cannot set a timer: %m");
 	return watch(flight, EPOLL_CTL_MOD, monitor_fd(flight->monitor), armed ? EPOLLIN : 0,

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "cli/flight_programs.h"
-#include "lib/duration.h"
+#include "lib/clock.h"
 #include "options/parser.h"
 
 #define TIME_LIMIT_NS (60 * NS_PER_S)

@@ -6,7 +6,7 @@
 
 #include "cli/http.h"
 #include "export/prometheus.h"
-#include "lib/duration.h"
+#include "lib/clock.h"
 
 /* A displaced client counts against the library's limit until its next run. */
 #define CONNECTION_LIMIT (2 * HTTP_MAX_CLIENTS)

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cli/progress.h"
-#include "lib/duration.h"
+#include "lib/clock.h"
 #include "lib/text.h"
 
 #define QUIET_NS  (500 * NS_PER_MS) /* quick work shows nothing */

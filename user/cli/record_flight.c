@@ -3,7 +3,7 @@
 
 #include "cli/record_flight.h"
 #include "cli/signals.h"
-#include "lib/duration.h"
+#include "lib/clock.h"
 #include "lib/text.h"
 
 static int fly(struct flight *flight, const struct options *options, struct child *child,

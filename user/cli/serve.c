@@ -8,6 +8,7 @@
 #include "cli/session.h"
 #include "cli/signals.h"
 #include "export/prometheus.h"
+#include "lib/clock.h"
 #include "lib/textfile.h"
 
 #define DEFAULT_ADDRESS	    "127.0.0.1:9747"

@@ -2,7 +2,7 @@
 #include <signal.h>
 
 #include "cli/signals.h"
-#include "lib/duration.h"
+#include "lib/clock.h"
 
 static const int caught[] = { SIGINT, SIGTERM, SIGCHLD };
 static volatile sig_atomic_t stop_request, signalled;
@@ -86,7 +86,7 @@ enum stop_request signals_stop_request(void)
 void signals_poll(struct pollfd *fds, nfds_t count, uint64_t deadline_ns)
 {
 	uint64_t now = monotonic_ns(), left = deadline_ns > now ? deadline_ns - now : 0;
-	const struct timespec timeout = { left / NS_PER_S, left % NS_PER_S };
+	const struct timespec timeout = ns_to_timespec(left);
 	sigset_t blocked = caught_set(), usual;
 
 	/* Blocked, so that none can come between the test and the sleep. */

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "doctor/scene.h"
+#include "lib/clock.h"
 #include "lib/cpuset.h"
-#include "lib/duration.h"
 
 #define SETUP_NS      (10 * NS_PER_MS)	/* for both threads to get ready */
 #define WARM_UP_NS    (2 * NS_PER_MS)	/* that a victim runs before it is preempted */

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "lib/cgroupfs.h"
-#include "lib/duration.h"
+#include "lib/clock.h"
 #include "lib/hash.h"
 
 #define MAX_REMEMBERED 32768

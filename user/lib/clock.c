@@ -1,10 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 
 #include "lib/clock.h"
-#include "lib/duration.h"
+
+uint64_t clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return timespec_to_ns(now);
+}
+
+uint64_t monotonic_ns(void)
+{
+	return clock_ns(CLOCK_MONOTONIC);
+}
 
 static int64_t read_namespace_offset(void)
 {
@@ -38,8 +49,6 @@ uint64_t record_clock_ns(void)
 uint64_t wall_time_ns(uint64_t record_time_ns)
 {
 	uint64_t age_ns = record_clock_ns() - record_time_ns;
-	struct timespec now;
 
-	clock_gettime(CLOCK_REALTIME, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec - age_ns;
+	return clock_ns(CLOCK_REALTIME) - age_ns;
 }

@@ -1,9 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The clock that records are stamped with, and the wall clock. */
+/* The clock for deadlines, the one that records are stamped with, and the wall clock. */
 #ifndef LATMON_LIB_CLOCK_H
 #define LATMON_LIB_CLOCK_H
 
-#include "lib/base.h"
+#include <time.h>
+
+#include "lib/duration.h"
+
+static inline uint64_t timespec_to_ns(struct timespec time)
+{
+	return time.tv_sec * NS_PER_S + time.tv_nsec;
+}
+
+static inline struct timespec ns_to_timespec(uint64_t ns)
+{
+	return (struct timespec){ ns / NS_PER_S, ns % NS_PER_S };
+}
+
+uint64_t clock_ns(clockid_t clock);
+
+/* CLOCK_MONOTONIC, for deadlines. In a time namespace it differs from the records' clock. */
+uint64_t monotonic_ns(void);
 
 /* How far CLOCK_MONOTONIC is ahead of the records' clock. */
 int64_t time_namespace_offset_ns(void);

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 #include "lib/duration.h"
 
@@ -134,12 +133,4 @@ struct duration_text duration_brief(uint64_t ns)
 		end--;
 	memmove(end, unit, strlen(unit) + 1);
 	return result;
-}
-
-uint64_t monotonic_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
 }

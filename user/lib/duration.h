@@ -23,7 +23,4 @@ struct duration_text duration_text(uint64_t ns);
 /* A setting or an axis label, without trailing zeros: "1 ms", "1.5 s". */
 struct duration_text duration_brief(uint64_t ns);
 
-/* CLOCK_MONOTONIC, for deadlines. In a time namespace it differs from the records' clock. */
-uint64_t monotonic_ns(void);
-
 #endif

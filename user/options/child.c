@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/duration.h"
+#include "lib/clock.h"
 #include "options/child.h"
 
 #define GRACE_NS       (2 * NS_PER_S)

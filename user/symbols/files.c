@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "lib/clock.h"
-#include "lib/duration.h"
 #include "symbols/files.h"
 
 void close_if_open(int fd)
@@ -57,7 +56,7 @@ int open_root_of(uint32_t tid)
 /* A time in the future is a file server's clock, and says nothing. */
 static bool is_since_mapping(struct timespec time, const struct mapping *mapping)
 {
-	const uint64_t ns = time.tv_sec * NS_PER_S + time.tv_nsec;
+	const uint64_t ns = timespec_to_ns(time);
 
 	return ns > wall_time_ns(mapping->seen_ns) && ns <= wall_time_ns(record_clock_ns());
 }

@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <utlist.h>
 
-#include "lib/duration.h"
+#include "lib/clock.h"
 #include "lib/word_hash.h"
 #include "symbols/elf_functions.h"
 #include "symbols/files.h"
@@ -15,8 +15,8 @@ static struct object_key key_of(int fd)
 
 	fstat(fd, &status);
 	return (struct object_key){ status.st_dev, status.st_ino, status.st_size,
-				    status.st_mtim.tv_sec * NS_PER_S + status.st_mtim.tv_nsec,
-				    status.st_ctim.tv_sec * NS_PER_S + status.st_ctim.tv_nsec };
+				    timespec_to_ns(status.st_mtim),
+				    timespec_to_ns(status.st_ctim) };
 }
 
 static void close_files(const struct object *object)

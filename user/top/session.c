@@ -5,9 +5,9 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/signalfd.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "lib/clock.h"
 #include "lib/text.h"
 #include "top/frame.h"
 #include "top/input.h"
@@ -93,25 +93,18 @@ static int show_frame(struct session *session, struct error *error)
 	return 0;
 }
 
-static uint64_t thread_time_ns(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-	return time.tv_sec * NS_PER_S + time.tv_nsec;
-}
-
 static int glance(struct session *session, struct error *error)
 {
 	const struct model *model = session->source.model;
-	uint64_t before_ns = thread_time_ns();
+	uint64_t before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	int err;
 
 	session->stale |= model_starved(model) || ui_page(&session->ui)->view->live;
 	err = source_snapshot(&session->source, error);
 	session->stale |= !!model_starved(model);
 	session->glance_ns =
-		monotonic_ns() + MAX(GLANCE_NS, GLANCE_SHARE * (thread_time_ns() - before_ns));
+		monotonic_ns() +
+		MAX(GLANCE_NS, GLANCE_SHARE * (clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns));
 	return err;
 }
 
