@@ -122,19 +122,14 @@ static __always_inline bool latmon_task_is_runnable(const struct task_struct *ta
  * tasks run on until it returns to user mode, and park it there.
  */
 #if defined(LATMON_HAVE_PARKING_QUOTA) && defined(CONFIG_CFS_BANDWIDTH)
-#define LATMON_QUOTA_PARKS true
+#define LATMON_QUOTA_PARKS 1
 
 static inline bool latmon_task_is_parked(const struct task_struct *task)
 {
 	return READ_ONCE(task->throttled);
 }
 #else
-#define LATMON_QUOTA_PARKS false
-
-static inline bool latmon_task_is_parked(const struct task_struct *task)
-{
-	return false;
-}
+#define LATMON_QUOTA_PARKS 0
 #endif
 
 /* Reads the current task's memory from an interrupt, which may have caught it switching mm. */

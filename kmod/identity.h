@@ -6,6 +6,7 @@
 #include <linux/cgroup.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched.h>
+#include <asm/word-at-a-time.h>
 
 #include <latmon/uapi.h>
 
@@ -28,30 +29,37 @@ static __always_inline void latmon_identity_refresh(struct latmon_task *id,
 static __always_inline void latmon_identity_capture(struct latmon_task *id,
 						    struct task_struct *task)
 {
-	id->tid = task->pid;
-	id->pid = task->tgid;
+	/* Read before either is written, so that the compiler can move the two as one. */
+	const u32 tid = task->pid, pid = task->tgid;
+
+	id->tid = tid;
+	id->pid = pid;
 	id->cgroup_id = latmon_cgroup_id(task);
 	latmon_identity_refresh(id, task);
 }
 
-/* All ones, up to the first byte of @word that is zero. */
-static __always_inline u64 latmon_bytes_before_nul(u64 word)
+/* Wipes what follows the first NUL in @word, and returns whether there is one. */
+static __always_inline bool latmon_wipe_after_nul(unsigned long *word)
 {
-	const u64 zeros = (word - REPEAT_BYTE(0x01)) & ~word & REPEAT_BYTE(0x80);
+	const struct word_at_a_time constants = WORD_AT_A_TIME_CONSTANTS;
+	unsigned long bits;
 
-	return (zeros & -zeros) - 1;
+	if (!has_zero(*word, &bits, &constants))
+		return false;
+	bits = create_zero_mask(prep_zero_mask(*word, bits, &constants));
+	*word &= zero_bytemask(bits);
+	return true;
 }
 
 /* Terminates an aligned task name, and wipes what a longer one left after its end. */
-static inline void latmon_identity_tidy_name(char name[LATMON_COMM_LEN])
+static __always_inline void latmon_identity_tidy_name(char name[LATMON_COMM_LEN])
 {
-	__le64 *words = (__le64 *)name;
-	const u64 low = le64_to_cpu(words[0]);
-	const u64 high = le64_to_cpu(words[1]) & GENMASK_ULL(55, 0);
-	const u64 low_mask = latmon_bytes_before_nul(low);
+	unsigned long *words = (unsigned long *)name;
 
-	words[0] = cpu_to_le64(low & low_mask);
-	words[1] = cpu_to_le64(low_mask == U64_MAX ? high & latmon_bytes_before_nul(high) : 0);
+	if (latmon_wipe_after_nul(&words[0]))
+		words[1] = 0;
+	else if (!latmon_wipe_after_nul(&words[1]))
+		name[LATMON_COMM_LEN - 1] = '\0';
 }
 
 /* The id that the current task knows @pid by, or LATMON_NONE. Not for probes. */
@@ -62,12 +70,12 @@ void latmon_identity_look_up(u32 *tid, u32 *pid, struct pid_namespace *ns, u64 s
 static inline void latmon_identity_translate(u32 *tid, u32 *pid, struct pid_namespace *ns,
 					     u64 seen_ns)
 {
-	if (ns != &init_pid_ns)
+	if (unlikely(ns != &init_pid_ns))
 		latmon_identity_look_up(tid, pid, ns, seen_ns);
 }
 
-static inline void latmon_identity_export(struct latmon_task *id, struct pid_namespace *ns,
-					  u64 seen_ns)
+static __always_inline void latmon_identity_export(struct latmon_task *id, struct pid_namespace *ns,
+						   u64 seen_ns)
 {
 	latmon_identity_translate(&id->tid, &id->pid, ns, seen_ns);
 	latmon_identity_tidy_name(id->comm);

@@ -101,7 +101,7 @@ static struct latmon_row *cgroup_row(struct latmon_rows *rows, u64 cgroup_id)
 	return rows->other;
 }
 
-struct latmon_row *latmon_rows_take(struct latmon_rows *rows, u16 *hint, struct task_struct *task)
+static struct latmon_row *take_row(struct latmon_rows *rows, u16 *hint, struct task_struct *task)
 {
 	const u32 index = take_next(&rows->tasks_used, latmon_task_rows);
 	struct latmon_row *row = &rows->tasks[index];
@@ -117,8 +117,10 @@ struct latmon_row *latmon_rows_take(struct latmon_rows *rows, u16 *hint, struct 
 }
 
 /* For a row that any CPU may be adding to. The ABI's fields cannot be atomic types. */
-void latmon_row_add_shared(struct latmon_row_hist *hist, unsigned long bucket, u64 ns)
+static void add_shared(struct latmon_row *row, enum latmon_series series, u64 ns)
 {
+	const unsigned long bucket = latmon_row_bucket(latmon_bucket(ns));
+	struct latmon_row_hist *hist = &row->hist[series];
 	u64 old;
 
 	atomic_inc((atomic_t *)&hist->buckets[bucket]);
@@ -129,6 +131,17 @@ void latmon_row_add_shared(struct latmon_row_hist *hist, unsigned long bucket, u
 	do {
 		old = READ_ONCE(hist->max_ns);
 	} while (ns > old && cmpxchg64(&hist->max_ns, old, ns) != old);
+}
+
+/* A new row of the task's own can take this way too, once. */
+void latmon_rows_add_anew(struct latmon_rows *rows, u16 *hint, struct task_struct *task,
+			  enum latmon_series series, u64 wait_ns, u64 delay_ns)
+{
+	struct latmon_row *row = take_row(rows, hint, task);
+
+	add_shared(row, latmon_wait_series(series), wait_ns);
+	if (series == LATMON_SERIES_TIMER_DELAY)
+		add_shared(row, series, delay_ns);
 }
 
 static bool other_is_used(const struct latmon_rows *rows)

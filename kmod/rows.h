@@ -28,8 +28,12 @@ void latmon_rows_clear(struct latmon_rows *rows);
 u32 latmon_rows_count(const struct latmon_rows *rows);
 const struct latmon_row *latmon_rows_export(struct latmon_rows *rows, u32 index);
 
-struct latmon_row *latmon_rows_take(struct latmon_rows *rows, u16 *hint, struct task_struct *task);
-void latmon_row_add_shared(struct latmon_row_hist *hist, unsigned long bucket, u64 ns);
+/*
+ * For a task whose hint is stale: it takes a row, or else shares its cgroup's. A wait in
+ * LATMON_SERIES_TIMER_DELAY also counts as a wakeup.
+ */
+void latmon_rows_add_anew(struct latmon_rows *rows, u16 *hint, struct task_struct *task,
+			  enum latmon_series series, u64 wait_ns, u64 delay_ns);
 
 /* Tasks that start in the same nanosecond differ in their ids. */
 static __always_inline u64 latmon_task_key(const struct task_struct *task)
@@ -37,27 +41,35 @@ static __always_inline u64 latmon_task_key(const struct task_struct *task)
 	return task->start_time + ((u64)task->pid << 42);
 }
 
-/* The row that @task's waits go to. @hint is the task's own, and may be stale. */
-static __always_inline struct latmon_row *latmon_rows_get(struct latmon_rows *rows, u16 *hint,
-							  struct task_struct *task)
+static __always_inline bool latmon_row_is_of(const struct latmon_row *row, struct task_struct *task)
+{
+	return READ_ONCE(row->task_key) == latmon_task_key(task) &&
+	       row->task.cgroup_id == latmon_cgroup_id(task);
+}
+
+/* Only by the row's own task. */
+static __always_inline void latmon_row_add(struct latmon_row *row, enum latmon_series series,
+					   u64 ns)
+{
+	latmon_hist_add(&row->hist[series], latmon_row_bucket(latmon_bucket(ns)), ns);
+}
+
+/* As latmon_rows_add_anew(), for any task. @hint is the task's own. */
+static __always_inline void latmon_rows_add(struct latmon_rows *rows, u16 *hint,
+					    struct task_struct *task, enum latmon_series series,
+					    u64 wait_ns, u64 delay_ns)
 {
 	struct latmon_row *row = &rows->tasks[*hint];
 
 	OPTIMIZER_HIDE_VAR(row);
-	if (unlikely(READ_ONCE(row->task_key) != latmon_task_key(task) ||
-		     row->task.cgroup_id != latmon_cgroup_id(task)))
-		return latmon_rows_take(rows, hint, task);
+	if (unlikely(!latmon_row_is_of(row, task))) {
+		latmon_rows_add_anew(rows, hint, task, series, wait_ns, delay_ns);
+		return;
+	}
 	latmon_identity_refresh(&row->task, task);
-	return row;
-}
-
-static __always_inline void latmon_row_add(struct latmon_row *row, enum latmon_series series,
-					   unsigned long bucket, u64 ns)
-{
-	if (likely(row->task_key))
-		latmon_hist_add(&row->hist[series], bucket, ns);
-	else
-		latmon_row_add_shared(&row->hist[series], bucket, ns);
+	latmon_row_add(row, latmon_wait_series(series), wait_ns);
+	if (series == LATMON_SERIES_TIMER_DELAY)
+		latmon_row_add(row, series, delay_ns);
 }
 
 #endif /* _LATMON_ROWS_H */

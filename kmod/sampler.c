@@ -2,7 +2,7 @@
 #include <linux/smp.h>
 
 #include "compat.h"
-#include "core/hist.h"
+#include "count.h"
 #include "monitor.h"
 #include "outlier.h"
 #include "sampler.h"
@@ -11,7 +11,8 @@
 /* Without HARD, PREEMPT_RT would run it in a thread, and measure that thread's wait. */
 #define SAMPLER_MODE HRTIMER_MODE_ABS_PINNED_HARD
 
-static enum hrtimer_restart tick(struct hrtimer *timer)
+/* Named in full for /proc/timer_list, where older kernels do not show the module. */
+static enum hrtimer_restart latmon_sampler_tick(struct hrtimer *timer)
 {
 	struct latmon_watch *watch = container_of(timer, struct latmon_watch, sampler.timer);
 	const u64 threshold_ns = READ_ONCE(watch->threshold_ns[LATMON_KIND_TICK]);
@@ -26,7 +27,7 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 		return HRTIMER_RESTART;
 	latmon_gate_enter(cpu);
 	bank = READ_ONCE(watch->bank);
-	latmon_hist_add(&bank->stats.hist[LATMON_SERIES_TICK], latmon_bucket(late_ns), late_ns);
+	latmon_bank_add(bank, LATMON_SERIES_TICK, late_ns);
 	bank->stats.missed += periods - 1;
 	if (late_ns >= threshold_ns || (periods > 1 && threshold_ns != LATMON_NEVER))
 		latmon_outlier_tick(watch, bank, late_ns, periods - 1, now);
@@ -38,7 +39,7 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 
 void latmon_sampler_init(struct latmon_sampler *sampler)
 {
-	hrtimer_setup(&sampler->timer, tick, CLOCK_MONOTONIC, SAMPLER_MODE);
+	hrtimer_setup(&sampler->timer, latmon_sampler_tick, CLOCK_MONOTONIC, SAMPLER_MODE);
 }
 
 /* On the watch's CPU. Ticks keep to a grid from the monitor's start, whenever this runs. */

@@ -6,7 +6,6 @@
 #include "identity.h"
 #include "monitor.h"
 #include "samples.h"
-#include "switches.h"
 #include "tracker.h"
 #include "user_stack.h"
 
@@ -98,20 +97,20 @@ static void take_block(struct irq_work *irq_work)
 	latmon_gate_exit(cpu);
 }
 
-void latmon_samples_switch(struct latmon_watch *watch, const struct latmon_handover *handover)
+void latmon_samples_switch(struct latmon_watch *watch, struct task_struct *next,
+			   const struct latmon_slot *slot, u64 now)
 {
 	const u64 period_ns = READ_ONCE(watch->sampler.period_ns);
-	const u64 off_cpu_ns = latmon_handover_off_cpu(handover, watch);
-	const struct latmon_slot *slot = handover->next_slot;
+	const u64 off_cpu_ns = latmon_watch_off_cpu(watch, slot, now);
 
 	watch->samples.sleeper = NULL;
 	if (!slot || slot->preempted || !period_ns || off_cpu_ns <= period_ns)
 		return;
-	absence_of(watch, slot)->owner = handover->next->start_time;
+	absence_of(watch, slot)->owner = next->start_time;
 	absence_of(watch, slot)->ns = off_cpu_ns;
-	if (!latmon_filter_passes(watch->filter, handover->next, slot))
+	if (!latmon_filter_passes(watch->filter, next, slot))
 		return;
-	watch->samples.sleeper = handover->next;
+	watch->samples.sleeper = next;
 	watch->samples.slept_ns = off_cpu_ns;
 	irq_work_queue(&watch->samples.irq_work);
 }

@@ -7,7 +7,7 @@
 
 #include "stack.h"
 
-struct latmon_handover;
+struct latmon_slot;
 struct latmon_watch;
 
 /* A task's last sleep of over a period, until a sample tells of it. A monitor has one a slot. */
@@ -28,7 +28,8 @@ struct latmon_samples {
 void latmon_samples_init(struct latmon_samples *samples);
 
 /* Inside the gate. */
-void latmon_samples_switch(struct latmon_watch *watch, const struct latmon_handover *handover);
+void latmon_samples_switch(struct latmon_watch *watch, struct task_struct *next,
+			   const struct latmon_slot *slot, u64 now);
 void latmon_samples_tick(struct latmon_watch *watch, u64 late_ns, u64 missed, u64 now);
 
 #endif /* _LATMON_SAMPLES_H */

@@ -10,13 +10,10 @@
 #include <trace/events/sched.h>
 
 #include "compat.h"
-#include "core/hist.h"
+#include "count.h"
 #include "cpu.h"
 #include "filter.h"
 #include "journal.h"
-#include "monitor.h"
-#include "outlier.h"
-#include "rows.h"
 #include "sched.h"
 #include "switches.h"
 #include "syscalls.h"
@@ -27,11 +24,12 @@
 static __always_inline void note_task_waker(struct latmon_slot *slot)
 {
 	const struct task_struct *waker = current;
+	const u32 tid = waker->pid, pid = waker->tgid;
 
 	slot->waker_type = LATMON_WAKER_TASK;
 	slot->waker_cpu = smp_processor_id();
-	slot->waker_tid = waker->pid;
-	slot->waker_pid = waker->tgid;
+	slot->waker_tid = tid;
+	slot->waker_pid = pid;
 	memcpy(slot->waker_name, waker->comm, LATMON_COMM_LEN);
 }
 
@@ -50,12 +48,15 @@ static noinline void note_interrupt_waker(struct latmon_slot *slot, u64 now)
 	slot->waker_tid = journal ? latmon_history_interrupt_name(&journal->history) : 0;
 }
 
-static __always_inline void begin_wakeup_wait(struct latmon_slot *slot, u64 now)
+static __always_inline void begin_wakeup_wait(struct latmon_slot *slot)
 {
+	u64 now;
+
 	if (unlikely(!slot)) {
 		latmon_count_untracked(this_cpu_ptr(&latmon_cpus));
 		return;
 	}
+	now = latmon_now();
 	latmon_wait_waking(slot, now);
 	if (!in_task())
 		note_interrupt_waker(slot, now);
@@ -67,13 +68,9 @@ static __always_inline void begin_wakeup_wait(struct latmon_slot *slot, u64 now)
 
 static void probe_waking(void *data, struct task_struct *task)
 {
-	u64 now;
-
-	/* It is running, and this is the one call made without a lock. */
-	if (unlikely(task == current))
-		return;
-	now = latmon_now();
-	begin_wakeup_wait(latmon_table_get(&latmon_tasks, task), now);
+	/* If it is running, this is the one call made without a lock. */
+	if (likely(task != current))
+		begin_wakeup_wait(latmon_table_get(&latmon_tasks, task));
 }
 
 /* Runs in the parent, for every kind of new task. */
@@ -81,7 +78,7 @@ static void probe_wakeup_new(void *data, struct task_struct *task)
 {
 	struct latmon_slot *slot = latmon_table_claim_new(&latmon_tasks, task);
 
-	begin_wakeup_wait(slot, latmon_now());
+	begin_wakeup_wait(slot);
 	if (!slot)
 		return;
 	latmon_filter_inherit(slot, latmon_tracker_current_slot());
@@ -132,50 +129,9 @@ static __always_inline void switch_out(struct latmon_cpu *cpu, struct task_struc
 		check_early_waking(slot, prev);
 }
 
-/* @row may be NULL. */
-static __always_inline void count(struct latmon_bank *bank, struct latmon_row *row,
-				  enum latmon_series series, u64 ns)
-{
-	const unsigned long bucket = latmon_bucket(ns);
-
-	latmon_hist_add(&bank->stats.hist[series], bucket, ns);
-	if (row)
-		latmon_row_add(row, series, latmon_row_bucket(bucket), ns);
-}
-
-static __always_inline void offer_wait(struct latmon_watch *watch, struct latmon_slot *slot,
-				       struct task_struct *task, enum latmon_kind kind,
-				       u64 start_ns, u64 now)
-{
-	struct latmon_row *row = NULL;
-	struct latmon_bank *bank;
-	u64 delay_ns;
-
-	if (unlikely(start_ns < watch->since_ns))
-		return;
-	if (watch->filter && !latmon_filter_matches(watch->filter, task, slot))
-		return;
-	bank = READ_ONCE(watch->bank);
-	if (bank->rows)
-		row = latmon_rows_get(bank->rows, &slot->row[watch->monitor_index], task);
-
-	delay_ns = now - start_ns;
-	/* Or what depends on it alone is worked out before the loop, and spilled. */
-	OPTIMIZER_HIDE_VAR(delay_ns);
-	count(bank, row, (enum latmon_series)kind, delay_ns);
-	if (kind == LATMON_KIND_WAKEUP && slot->timer_due_ns) {
-		delay_ns += latmon_wait_timer_late(slot);
-		count(bank, row, LATMON_SERIES_TIMER_DELAY, delay_ns);
-		if (bank->microseconds)
-			latmon_microseconds_add(bank->microseconds, delay_ns);
-	}
-	if (unlikely(delay_ns >= READ_ONCE(watch->threshold_ns[kind])))
-		latmon_outlier_wait(watch, bank, slot, task, start_ns, now);
-}
-
-/* Made once for each @kind, which then costs no instruction. */
+/* Made once for each @series, the last that the wait counts in, which then costs no instruction. */
 static __always_inline void end_wait(struct latmon_cpu *cpu, struct latmon_slot *slot,
-				     struct task_struct *task, enum latmon_kind kind, u64 now)
+				     struct task_struct *task, enum latmon_series series, u64 now)
 {
 	const u64 start_ns = latmon_wait_start(slot);
 	struct latmon_watch *watch;
@@ -185,8 +141,8 @@ static __always_inline void end_wait(struct latmon_cpu *cpu, struct latmon_slot 
 	} else if (READ_ONCE(cpu->watches)) {
 		latmon_gate_enter(cpu);
 		latmon_for_each_watch(watch, cpu)
-			offer_wait(watch, slot, task, kind, min(start_ns, now), now);
-		latmon_gate_exit(cpu);
+			latmon_count_wait(watch, slot, task, series, min(start_ns, now), now);
+		latmon_gate_exit(this_cpu_ptr(&latmon_cpus));
 	}
 }
 
@@ -200,35 +156,13 @@ static __always_inline void switch_in(struct latmon_cpu *cpu, struct task_struct
 	}
 	cpu->task = next;
 	cpu->slot = slot;
-	if (latmon_wait_kind(slot) == LATMON_KIND_WAKEUP)
-		end_wait(cpu, slot, next, LATMON_KIND_WAKEUP, now);
+	if (latmon_wait_kind(slot) == LATMON_KIND_PREEMPTED)
+		end_wait(cpu, slot, next, LATMON_SERIES_PREEMPTED, now);
+	else if (latmon_wait_is_timer(slot))
+		end_wait(cpu, slot, next, LATMON_SERIES_TIMER_DELAY, now);
 	else
-		end_wait(cpu, slot, next, LATMON_KIND_PREEMPTED, now);
+		end_wait(cpu, slot, next, LATMON_SERIES_WAKEUP, now);
 	latmon_wait_switch_in(slot);
-}
-
-static noinline void feed_streams(struct task_struct *prev, struct task_struct *next, u64 now)
-{
-	const struct latmon_handover handover = {
-		.prev = prev,
-		.next = next,
-		.prev_slot = latmon_tracker_current_slot(),
-		.next_slot = next->pid ? latmon_table_find(&latmon_tasks, next) : NULL,
-		.runnable = prev->pid && latmon_task_is_runnable(prev),
-		.now = now,
-	};
-	struct latmon_cpu *cpu = this_cpu_ptr(&latmon_cpus);
-	struct latmon_watch *watch;
-
-	latmon_gate_enter(cpu);
-	latmon_syscalls_switch(&handover);
-	latmon_for_each_watch(watch, cpu) {
-		if (watch->monitor->switches)
-			latmon_switches_record(watch, &handover);
-		if (watch->monitor->samples)
-			latmon_samples_switch(watch, &handover);
-	}
-	latmon_gate_exit(cpu);
 }
 
 static __always_inline void probe_switch(struct task_struct *prev, struct task_struct *next)
@@ -240,7 +174,7 @@ static __always_inline void probe_switch(struct task_struct *prev, struct task_s
 	if (journal)
 		latmon_journal_switch(journal, prev, next, now);
 	if (unlikely(READ_ONCE(cpu->streams)))
-		feed_streams(prev, next, now);
+		latmon_switches_feed(prev, next, now);
 	switch_out(cpu, prev, now);
 	switch_in(cpu, next, now);
 }
@@ -273,10 +207,16 @@ static void probe_migrate(void *data, struct task_struct *task, int dest_cpu)
 	slot->maybe_throttled = out_of_quota;
 }
 
+/* A woken task has joined a queue, perhaps another CPU's, whose lock is held. */
 static void probe_queued(void *data, struct task_struct *task)
 {
-	if (unlikely(latmon_throttle_can_apply(task)) && task != current)
-		latmon_throttle_queued(task);
+	struct latmon_journal *journal;
+
+	if (!latmon_throttle_can_await(task))
+		return;
+	journal = latmon_journal_of(per_cpu_ptr(&latmon_cpus, task_cpu(task)));
+	if (journal)
+		latmon_throttle_queued(&journal->throttles, task);
 }
 
 const struct latmon_probe latmon_sched_cause_probes[] = {

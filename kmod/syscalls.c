@@ -29,17 +29,17 @@ struct call {
 	bool forked; /* it will return from a call that its parent made */
 };
 
-struct calls {
+struct latmon_calls {
 	struct rcu_head rcu;
 	struct call by_slot[];
 };
 
-static struct calls __rcu *calls __read_mostly;
+struct latmon_calls __rcu *latmon_calls __read_mostly;
 
 /* With preemption off or under rcu_read_lock(). NULL if @slot is, or calls are not followed. */
 static __always_inline struct call *call_of(const struct latmon_slot *slot)
 {
-	struct calls *all = rcu_dereference_check(calls, rcu_read_lock_sched_held());
+	struct latmon_calls *all = rcu_dereference_check(latmon_calls, rcu_read_lock_sched_held());
 
 	return all && slot ? &all->by_slot[slot - latmon_tasks.slots] : NULL;
 }
@@ -47,7 +47,7 @@ static __always_inline struct call *call_of(const struct latmon_slot *slot)
 /* A probe that was preempted can outlive the task table; then there are no calls either. */
 static __always_inline const struct latmon_slot *current_slot(const struct latmon_cpu *cpu)
 {
-	if (unlikely(!rcu_access_pointer(calls)))
+	if (unlikely(!rcu_access_pointer(latmon_calls)))
 		return NULL;
 	return likely(cpu->task == current) ? cpu->slot :
 					      latmon_table_search_or_claim(&latmon_tasks, current);
@@ -193,15 +193,17 @@ static void note_absence(struct call *call, const struct latmon_slot *slot, u64 
 		call->outcome = LATMON_OUTCOME_PREEMPTED;
 }
 
-void latmon_syscalls_switch(const struct latmon_handover *handover)
+void latmon_syscalls_switch(const struct task_struct *prev_task,
+			    const struct latmon_slot *prev_slot,
+			    const struct latmon_slot *next_slot, u64 now)
 {
-	struct call *next = call_of(handover->next_slot);
-	struct call *prev = call_of(handover->prev_slot);
+	struct call *next = call_of(next_slot);
+	struct call *prev = call_of(prev_slot);
 
 	if (next && next->enter_ns)
-		note_absence(next, handover->next_slot, handover->now);
-	if (prev && latmon_task_state(handover->prev) == TASK_DEAD) {
-		count_unended(handover->prev_slot, prev);
+		note_absence(next, next_slot, now);
+	if (prev && latmon_task_state(prev_task) == TASK_DEAD) {
+		count_unended(prev_slot, prev);
 		*prev = (struct call){};
 	}
 }
@@ -225,7 +227,7 @@ static const struct latmon_probe *const probe_lists[] = { syscall_probes, NULL }
 
 size_t latmon_syscalls_memory(void)
 {
-	return sizeof(struct calls) + latmon_tasks.size * sizeof(struct call);
+	return sizeof(struct latmon_calls) + latmon_tasks.size * sizeof(struct call);
 }
 
 static void follow_switches(int change)
@@ -240,12 +242,12 @@ static void follow_switches(int change)
 
 static void free_calls(struct rcu_head *rcu)
 {
-	vfree(container_of(rcu, struct calls, rcu));
+	vfree(container_of(rcu, struct latmon_calls, rcu));
 }
 
 static void retire_calls(void)
 {
-	struct calls *all = rcu_replace_pointer(calls, NULL, true);
+	struct latmon_calls *all = rcu_replace_pointer(latmon_calls, NULL, true);
 
 	follow_switches(-1);
 	call_rcu(&all->rcu, free_calls);
@@ -253,12 +255,12 @@ static void retire_calls(void)
 
 int latmon_syscalls_start(void)
 {
-	struct calls *all = vzalloc(latmon_syscalls_memory());
+	struct latmon_calls *all = vzalloc(latmon_syscalls_memory());
 	int err;
 
 	if (!all)
 		return -ENOMEM;
-	rcu_assign_pointer(calls, all);
+	rcu_assign_pointer(latmon_calls, all);
 	follow_switches(1);
 	err = latmon_probes_register(probe_lists);
 	if (err)

@@ -9,15 +9,14 @@
 #include <linux/spinlock.h>
 
 #include "core/causes.h"
+#include "quota.h"
 
 #define LATMON_EPISODES BITS_PER_LONG
 
 struct latmon_episode {
 	struct latmon_throttling throttling; /* its end is LATMON_STILL_OPEN until it is seen */
-	u64 owner; /* a quota's css serial number, or the start time of the task */
-	const struct sched_entity *entity; /* the group's, on this CPU */
-	struct cgroup_subsys_state *css;   /* a reference that keeps @entity alive */
-	struct task_struct *parked;	   /* where quotas park: a reference to the task */
+	u64 owner;		   /* latmon_quota_owner(), or the start time of the task */
+	struct latmon_quota quota; /* all NULL for the other kinds of throttling */
 };
 
 struct latmon_throttles {
@@ -32,33 +31,55 @@ struct latmon_throttles {
 void latmon_throttles_init(struct latmon_throttles *throttles);
 void latmon_throttles_destroy(struct latmon_throttles *throttles);
 
-static __always_inline const struct sched_entity *latmon_group_of(const struct sched_entity *entity)
+/* Whether it could be woken into a throttling of its own. The real-time limit is the CPU's. */
+static __always_inline bool latmon_throttle_can_await(const struct task_struct *task)
 {
-#ifdef CONFIG_CFS_BANDWIDTH
-	return entity->parent;
-#else
-	return NULL;
-#endif
+	return task->prio >= MAX_RT_PRIO ? !!latmon_group_of(&task->se) : dl_prio(task->prio);
 }
 
-static __always_inline bool latmon_throttle_can_apply(const struct task_struct *task)
-{
-	return latmon_group_of(&task->se) || dl_prio(task->prio);
-}
-
-void latmon_throttle_queued(struct task_struct *task);
-bool latmon_throttle_moving(struct task_struct *task, unsigned int dest_cpu, u64 now);
 void latmon_throttle_check_switch(struct latmon_throttles *throttles, struct task_struct *prev,
 				  const struct task_struct *next, u64 now);
+void latmon_throttle_check_queued(struct latmon_throttles *throttles, struct task_struct *task);
 void latmon_throttle_check_interrupt(struct latmon_throttles *throttles, u64 now);
+bool latmon_throttle_moving(struct task_struct *task, unsigned int dest_cpu, u64 now);
+
+static __always_inline bool latmon_task_is_out_of_runtime(const struct task_struct *task)
+{
+	return dl_prio(task->prio) && task->dl.dl_throttled;
+}
+
+/* Whether a real-time or deadline task that wants to go on may have been stopped by its limit. */
+static __always_inline bool latmon_throttle_may_displace(const struct task_struct *prev,
+							 const struct task_struct *next)
+{
+	return prev->prio < MAX_RT_PRIO &&
+	       (next->prio >= MAX_RT_PRIO || latmon_task_is_out_of_runtime(prev));
+}
+
+static __always_inline bool latmon_throttle_may_begin(const struct task_struct *prev,
+						      const struct task_struct *next)
+{
+	if (!latmon_task_is_runnable(prev))
+		return latmon_quota_spent_group(prev, false);
+	return latmon_quota_spent_group(prev, true) || latmon_throttle_may_displace(prev, next);
+}
 
 static __always_inline void latmon_throttle_switch(struct latmon_throttles *throttles,
 						   struct task_struct *prev,
 						   const struct task_struct *next, u64 now)
 {
-	if (READ_ONCE(throttles->open) || latmon_group_of(&prev->se) ||
-	    (prev->on_rq && prev->prio < MAX_RT_PRIO))
+	if (unlikely(READ_ONCE(throttles->open)) || unlikely(latmon_throttle_may_begin(prev, next)))
 		latmon_throttle_check_switch(throttles, prev, next, now);
+}
+
+/* Under the lock of the run queue that the woken @task has joined. */
+static __always_inline void latmon_throttle_queued(struct latmon_throttles *throttles,
+						   struct task_struct *task)
+{
+	if (unlikely(READ_ONCE(throttles->open) || latmon_quota_spent_group(task, true) ||
+		     latmon_task_is_out_of_runtime(task)) &&
+	    task != current)
+		latmon_throttle_check_queued(throttles, task);
 }
 
 /* At the end of a hard interrupt's handler. */

@@ -114,12 +114,7 @@ void latmon_watch_destroy(struct latmon_watch *watch)
 void *latmon_watch_reserve(struct latmon_watch *watch, struct latmon_bank *bank,
 			   enum latmon_record_type type, u32 size, u64 now)
 {
-	void *record = latmon_ring_reserve(&watch->ring, type, size, now);
-
-	bank->stats.produced++;
-	if (!record)
-		bank->stats.lost++;
-	return record;
+	return latmon_bank_count_record(bank, latmon_ring_reserve(&watch->ring, type, size, now));
 }
 
 void latmon_watch_commit(struct latmon_watch *watch)

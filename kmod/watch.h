@@ -4,6 +4,7 @@
 #define _LATMON_WATCH_H
 
 #include "core/ring.h"
+#include "core/wait.h"
 #include "cpu.h"
 #include "notify.h"
 #include "sampler.h"
@@ -21,6 +22,15 @@ struct latmon_bank {
 	u64 worst_ns[LATMON_KINDS];		  /* among the outliers */
 	struct latmon_cpu_stats stats;
 };
+
+/* Takes what reserving gave, NULL too, and hands it back. */
+static __always_inline void *latmon_bank_count_record(struct latmon_bank *bank, void *record)
+{
+	bank->stats.produced++;
+	if (unlikely(!record))
+		bank->stats.lost++;
+	return record;
+}
 
 /* The task that the latest switch record brought in. */
 struct latmon_arrival {
@@ -57,6 +67,13 @@ struct latmon_watch {
 /* Inside the gate of @cpu, which is this one. */
 #define latmon_for_each_watch(watch, cpu) \
 	for ((watch) = READ_ONCE((cpu)->watches); (watch); (watch) = READ_ONCE((watch)->next))
+
+/* At a switch-in: how long the task was off the CPU, or 0 if @watch did not see it leave. */
+static inline u64 latmon_watch_off_cpu(const struct latmon_watch *watch,
+				       const struct latmon_slot *slot, u64 now)
+{
+	return slot && slot->out_ns >= watch->since_ns ? latmon_elapsed(slot->out_ns, now) : 0;
+}
 
 struct latmon_watch *latmon_watch_create(struct latmon_monitor *monitor, unsigned int cpu);
 void latmon_watch_destroy(struct latmon_watch *watch);

@@ -66,7 +66,7 @@ static u64 charge_piece(struct latmon_tally *tally, const struct latmon_walk *wa
 {
 	const struct latmon_break *brk = &walk->brk;
 	const struct latmon_run *run = &walk->run;
-	u64 start_ns = max(floor_ns, walk->older.end_ns);
+	u64 start_ns = max(floor_ns, walk->run_start_ns);
 
 	if (brk->end_ns >= end_ns) {
 		start_ns = max(start_ns, brk->start_ns);

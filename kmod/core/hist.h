@@ -19,6 +19,12 @@ static __always_inline unsigned long latmon_row_bucket(unsigned long bucket)
 	return max_t(unsigned long, bucket / 16, 10) - 10;
 }
 
+/* Where the wait alone counts, if @series counts it with its timer's lateness. */
+static __always_inline enum latmon_series latmon_wait_series(enum latmon_series series)
+{
+	return series == LATMON_SERIES_TIMER_DELAY ? LATMON_SERIES_WAKEUP : series;
+}
+
 /* For struct latmon_hist and struct latmon_row_hist alike. */
 #define latmon_hist_add(hist, bucket, ns)                                         \
 	do {                                                                      \

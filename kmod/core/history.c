@@ -117,13 +117,14 @@ static bool is_intact(const u64 *count, u64 index, u64 capacity)
 	return READ_ONCE(*count) - index < capacity;
 }
 
-static bool load_older_run(struct latmon_walk *walk)
+/* The end of the run before. If that one is intact, so is any newer that was copied until now. */
+static bool load_run_start(struct latmon_walk *walk)
 {
 	const struct latmon_history *history = walk->history;
 
 	if (!walk->run_index--)
 		return false;
-	walk->older = history->runs[walk->run_index % LATMON_RUNS];
+	walk->run_start_ns = history->runs[walk->run_index % LATMON_RUNS].end_ns;
 	walk->steps++;
 	return is_intact(&history->run_count, walk->run_index, LATMON_RUNS);
 }
@@ -157,15 +158,15 @@ void latmon_walk_begin(struct latmon_walk *walk, const struct latmon_history *hi
 	/* Pairs with the release in open_break(). */
 	walk->break_index = smp_load_acquire(&history->break_count);
 	walk->run = *open_run;
-	walk->exhausted = !load_older_run(walk) || !load_older_break(walk);
+	walk->exhausted = !load_run_start(walk) || !load_older_break(walk);
 }
 
 /* Moves to the last run and break that began before @before_ns. False if they are gone. */
 bool latmon_walk_seek(struct latmon_walk *walk, u64 before_ns)
 {
-	while (!walk->exhausted && walk->older.end_ns >= before_ns) {
-		walk->run = walk->older;
-		walk->exhausted = !load_older_run(walk);
+	while (!walk->exhausted && walk->run_start_ns >= before_ns) {
+		walk->run = walk->history->runs[walk->run_index % LATMON_RUNS];
+		walk->exhausted = !load_run_start(walk);
 	}
 	while (!walk->exhausted && walk->brk.start_ns >= before_ns)
 		walk->exhausted = !load_older_break(walk);

@@ -77,10 +77,10 @@ u32 latmon_history_interrupt_name(const struct latmon_history *history);
 /* A reader's place in a history. It only moves back in time. */
 struct latmon_walk {
 	const struct latmon_history *history;
-	u64 run_index; /* of @older */
+	u64 run_index; /* of the run before @run */
 	u64 break_index;
+	u64 run_start_ns;
 	struct latmon_run run;
-	struct latmon_run older; /* the run before, whose end is this one's start */
 	struct latmon_break brk;
 	unsigned int steps;
 	bool exhausted;

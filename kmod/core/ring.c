@@ -18,11 +18,6 @@ void latmon_ring_init(struct latmon_ring *ring, struct latmon_ring_header *heade
 	header->data_size = size;
 }
 
-static struct latmon_record *record_at(const struct latmon_ring *ring, u64 position)
-{
-	return (struct latmon_record *)(ring->data + (position & (ring->size - 1)));
-}
-
 /* What must be skipped at @position so that @size bytes do not wrap. */
 static u32 padding(const struct latmon_ring *ring, u64 position, u32 size)
 {
@@ -43,8 +38,7 @@ static __always_inline u64 head_after(const struct latmon_ring *ring, u32 size)
 
 static __always_inline bool reader_left_room(const struct latmon_ring *ring, u32 size)
 {
-	/* Overwrite nothing that is being read. Pairs with the reader's release of tail. */
-	const u64 tail = smp_load_acquire(&ring->reader->tail);
+	const u64 tail = latmon_ring_tail(ring);
 
 	return ring->head - tail <= ring->size && head_after(ring, size) - tail <= ring->size;
 }
@@ -72,7 +66,7 @@ bool latmon_ring_has_room(const struct latmon_ring *ring, u32 size)
 static void give_up_oldest(struct latmon_ring *ring, u64 end)
 {
 	while (end - ring->oldest > ring->size) {
-		const struct latmon_record *record = record_at(ring, ring->oldest);
+		const struct latmon_record *record = latmon_ring_record_at(ring, ring->oldest);
 
 		ring->overwritten +=
 			record->type != LATMON_RECORD_PAD && record->type != LATMON_RECORD_LOST;
@@ -108,23 +102,14 @@ void latmon_ring_reopen(struct latmon_ring *ring)
 	WRITE_ONCE(ring->header->crowded_out, 0);
 }
 
-static void *put_header(struct latmon_ring *ring, enum latmon_record_type type, u32 size)
-{
-	struct latmon_record *record = record_at(ring, ring->head);
-
-	*record = (struct latmon_record){ .type = type, .size = size, .cpu = ring->cpu };
-	ring->head += size;
-	return record;
-}
-
 static void *append(struct latmon_ring *ring, enum latmon_record_type type, u32 size)
 {
 	const u32 skip = padding(ring, ring->head, size);
 
 	if (skip)
-		put_header(ring, LATMON_RECORD_PAD, skip);
-	memset(record_at(ring, ring->head), 0, size);
-	return put_header(ring, type, size);
+		latmon_ring_put_header(ring, LATMON_RECORD_PAD, skip);
+	memset(latmon_ring_record_at(ring, ring->head), 0, size);
+	return latmon_ring_put_header(ring, type, size);
 }
 
 /*
@@ -150,12 +135,6 @@ void *latmon_ring_reserve(struct latmon_ring *ring, enum latmon_record_type type
 	return append(ring, type, size);
 }
 
-void latmon_ring_commit(struct latmon_ring *ring)
-{
-	/* The record comes before the head. Pairs with the reader's acquire of head. */
-	smp_store_release(&ring->header->head, ring->head);
-}
-
 /* The oldest unread record other than padding, or NULL. */
 const struct latmon_record *latmon_ring_peek(struct latmon_ring *ring)
 {
@@ -163,7 +142,8 @@ const struct latmon_record *latmon_ring_peek(struct latmon_ring *ring)
 	const u64 head = smp_load_acquire(&ring->header->head);
 
 	while (ring->reader->tail != head) {
-		const struct latmon_record *record = record_at(ring, ring->reader->tail);
+		const struct latmon_record *record =
+			latmon_ring_record_at(ring, ring->reader->tail);
 
 		if (record->type != LATMON_RECORD_PAD)
 			return record;
@@ -174,6 +154,6 @@ const struct latmon_record *latmon_ring_peek(struct latmon_ring *ring)
 
 void latmon_ring_consume(struct latmon_ring *ring, const struct latmon_record *record)
 {
-	/* Finish reading first. Pairs with the acquire in reader_left_room(). */
+	/* Finish reading first. Pairs with the acquire in latmon_ring_tail(). */
 	smp_store_release(&ring->reader->tail, ring->reader->tail + record->size);
 }

@@ -35,7 +35,6 @@ void latmon_ring_init(struct latmon_ring *ring, struct latmon_ring_header *heade
 bool latmon_ring_has_room(const struct latmon_ring *ring, u32 size);
 void *latmon_ring_reserve(struct latmon_ring *ring, enum latmon_record_type type, u32 size,
 			  u64 now);
-void latmon_ring_commit(struct latmon_ring *ring);
 
 /* Before the first record. */
 static inline void latmon_ring_set_overwriting(struct latmon_ring *ring, const u64 *until_ns)
@@ -46,6 +45,51 @@ static inline void latmon_ring_set_overwriting(struct latmon_ring *ring, const u
 static inline bool latmon_ring_overwrites(const struct latmon_ring *ring)
 {
 	return unlikely(ring->until_ns);
+}
+
+static __always_inline struct latmon_record *latmon_ring_record_at(const struct latmon_ring *ring,
+								   u64 position)
+{
+	return (struct latmon_record *)(ring->data + (position & (ring->size - 1)));
+}
+
+static __always_inline u64 latmon_ring_tail(const struct latmon_ring *ring)
+{
+	/* Overwrite nothing that is being read. Pairs with the reader's release of tail. */
+	return smp_load_acquire(&ring->reader->tail);
+}
+
+static __always_inline void *latmon_ring_put_header(struct latmon_ring *ring,
+						    enum latmon_record_type type, u32 size)
+{
+	struct latmon_record *record = latmon_ring_record_at(ring, ring->head);
+
+	ring->head += size;
+	*record = (struct latmon_record){ .type = type, .size = size, .cpu = ring->cpu };
+	return record;
+}
+
+/*
+ * As latmon_ring_reserve(), but quicker while the record simply goes next. It may not be
+ * zeroed, so the caller must write every byte after the header.
+ */
+static __always_inline void *
+latmon_ring_reserve_dirty(struct latmon_ring *ring, enum latmon_record_type type, u32 size, u64 now)
+{
+	const u32 last_fit = ring->size - size;
+
+	if (unlikely(latmon_ring_overwrites(ring) || ring->unreported ||
+		     (ring->head & (ring->size - 1)) > last_fit ||
+		     ring->head - latmon_ring_tail(ring) > last_fit))
+		return latmon_ring_reserve(ring, type, size, now);
+	WRITE_ONCE(ring->header->produced, ++ring->produced);
+	return latmon_ring_put_header(ring, type, size);
+}
+
+static __always_inline void latmon_ring_commit(struct latmon_ring *ring)
+{
+	/* The record comes before the head. Pairs with the reader's acquire of head. */
+	smp_store_release(&ring->header->head, ring->head);
 }
 
 /* While it is frozen, from any CPU: forgets the latest trigger. */

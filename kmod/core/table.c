@@ -1,10 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "table.h"
 
-/* Rehashing keeps keys that collide once from colliding again. */
-static u64 next_hash(u64 hash)
+#define MULTIPLIER 0x9e3779b97f4a7c15ULL
+
+/* Mixing keeps keys that collide once from colliding again. */
+static struct latmon_slot *nth_place(const struct latmon_table *table, const void *task,
+				     unsigned int n)
 {
-	return latmon_table_hash((hash ^ (hash >> 29)) + 1);
+	const u64 hash = ((uintptr_t)task + n) * MULTIPLIER;
+
+	if (!n)
+		return latmon_table_first_place(table, task);
+	return latmon_table_place(table, ((hash ^ (hash >> 29)) * MULTIPLIER) >> 32);
 }
 
 static void clear_state(struct latmon_slot *slot)
@@ -14,11 +21,10 @@ static void clear_state(struct latmon_slot *slot)
 
 struct latmon_slot *latmon_table_search(const struct latmon_table *table, const void *task)
 {
-	u64 hash = latmon_table_hash((uintptr_t)task);
 	unsigned int i;
 
-	for (i = 0; i < LATMON_TABLE_PROBES; i++, hash = next_hash(hash)) {
-		struct latmon_slot *slot = latmon_table_place(table, hash);
+	for (i = 0; i < LATMON_TABLE_PROBES; i++) {
+		struct latmon_slot *slot = nth_place(table, task, i);
 
 		if (READ_ONCE(slot->task) == task)
 			return slot;
@@ -33,11 +39,10 @@ struct latmon_slot *latmon_table_search(const struct latmon_table *table, const 
  */
 static struct latmon_slot *claim(const struct latmon_table *table, const void *task)
 {
-	u64 hash = latmon_table_hash((uintptr_t)task);
 	unsigned int i;
 
-	for (i = 0; i < LATMON_TABLE_PROBES; i++, hash = next_hash(hash)) {
-		struct latmon_slot *slot = latmon_table_place(table, hash);
+	for (i = 0; i < LATMON_TABLE_PROBES; i++) {
+		struct latmon_slot *slot = nth_place(table, task, i);
 		const void *owner = READ_ONCE(slot->task);
 
 		/* Fully ordered; pairs with the release in latmon_table_release(). */

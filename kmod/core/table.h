@@ -24,15 +24,22 @@ static inline u64 latmon_table_size_for(u32 tasks)
 	return (u64)tasks + tasks / 4;
 }
 
-static __always_inline u64 latmon_table_hash(u64 value)
+static __always_inline struct latmon_slot *latmon_table_place(const struct latmon_table *table,
+							      u32 hash)
 {
-	return value * 0x9e3779b97f4a7c15ULL;
+	struct latmon_slot *slot = &table->slots[(hash * table->size) >> 32];
+
+	/* The kernel's compiler flags would have every lookup test this. */
+	if (!slot)
+		__builtin_unreachable();
+	return slot;
 }
 
-static __always_inline struct latmon_slot *latmon_table_place(const struct latmon_table *table,
-							      u64 hash)
+/* Half of the address is enough here, and quicker. The other places depend on all of it. */
+static __always_inline struct latmon_slot *
+latmon_table_first_place(const struct latmon_table *table, const void *task)
 {
-	return &table->slots[((hash >> 32) * table->size) >> 32];
+	return latmon_table_place(table, (u32)(uintptr_t)task * 0x9e3779b9U);
 }
 
 struct latmon_slot *latmon_table_search(const struct latmon_table *table, const void *task);
@@ -45,7 +52,7 @@ void latmon_table_release(struct latmon_slot *slot);
 static __always_inline struct latmon_slot *latmon_table_find(const struct latmon_table *table,
 							     const void *task)
 {
-	struct latmon_slot *slot = latmon_table_place(table, latmon_table_hash((uintptr_t)task));
+	struct latmon_slot *slot = latmon_table_first_place(table, task);
 
 	return likely(READ_ONCE(slot->task) == task) ? slot : latmon_table_search(table, task);
 }
@@ -54,7 +61,7 @@ static __always_inline struct latmon_slot *latmon_table_find(const struct latmon
 static __always_inline struct latmon_slot *latmon_table_get(const struct latmon_table *table,
 							    const void *task)
 {
-	struct latmon_slot *slot = latmon_table_place(table, latmon_table_hash((uintptr_t)task));
+	struct latmon_slot *slot = latmon_table_first_place(table, task);
 
 	if (likely(READ_ONCE(slot->task) == task))
 		return slot;

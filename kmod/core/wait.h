@@ -21,9 +21,10 @@ struct latmon_move {
 	u64 from_cpu : 16;
 };
 
-/* All that is kept for a task. The first cache line is enough for histograms. */
+/* All that is kept for a task. An ordinary wait touches only the first cache line. */
 struct latmon_slot {
 	const void *task; /* a key, never followed; NULL if the slot is free */
+	u64 out_ns;	  /* its latest switch-out; written under its run-queue lock */
 
 	/* Written by the waker, under the task's pi_lock. */
 	u64 waking_ns;	  /* 0 if there was none since the switch-in */
@@ -36,13 +37,15 @@ struct latmon_slot {
 
 	/* Written under the task's run-queue lock. */
 	bool maybe_throttled; /* since its last move, so that nobody can be blamed for that leg */
-	u16 lineage;	      /* the monitors that watch it as someone's descendant */
 	bool preempted;
 	u8 move_count;
-	u64 out_ns;
+	/* Where each monitor last kept its row. The first of these hints ends the first line. */
+	u16 row[LATMON_MAX_MONITORS];
+	u16 lineage; /* the monitors that watch it as someone's descendant */
 	struct latmon_move moves[LATMON_MOVES];
-	u16 row[LATMON_MAX_MONITORS]; /* a hint: where each monitor last kept its row */
 } __aligned(64);
+
+static_assert(offsetof(struct latmon_slot, row[1]) == 64 && sizeof(struct latmon_slot) == 128);
 
 /* The part of a wait spent in one CPU's queue. It ends where the next begins. */
 struct latmon_leg {

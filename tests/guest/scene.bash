@@ -173,7 +173,7 @@ held_pages() {
 timers() {
 	local list=/proc/timer_list
 
-	/boot/awk 'FNR == 1 { cpus = 0 } /^cpu:/ { cpu = cpus++ } /\[latmon\]/ { count[cpu]++ }
+	/boot/awk 'FNR == 1 { cpus = 0 } /^cpu:/ { cpu = cpus++ } /latmon_/ { count[cpu]++ }
 		END { for (i = 0; i < cpus; i++) printf "%s%d", i ? "," : "[", count[i] / 9 + 0.5
 			print "]" }' $list $list $list $list $list $list $list $list $list >"$1.json"
 }

@@ -9,11 +9,11 @@ BARRIERS='ARM_FENCE kmod/notify.c latmon_notify_arm smp_mb()
 ENTER_FENCE kmod/cpu.h latmon_gate_enter smp_store_mb(cpu->gate
 FREEZE_FENCE kmod/cpu.c latmon_gate_wait smp_mb()
 HEAD_ACQUIRE user/lib/rings.c begin_drain head, __ATOMIC_ACQUIRE
-HEAD_RELEASE kmod/core/ring.c latmon_ring_commit smp_store_release(&ring->header->head
+HEAD_RELEASE kmod/core/ring.h latmon_ring_commit smp_store_release(&ring->header->head
 LEAVE_RELEASE kmod/cpu.h latmon_gate_exit smp_store_release(&cpu->gate
 NOTIFY_FENCE kmod/notify.c latmon_notify_record smp_mb()
 STATE_ACQUIRE kmod/core/ring.c trigger_state smp_load_acquire(ring->until_ns
-TAIL_ACQUIRE kmod/core/ring.c reader_left_room smp_load_acquire(&ring->reader->tail
+TAIL_ACQUIRE kmod/core/ring.h latmon_ring_tail smp_load_acquire(&ring->reader->tail
 TAIL_RELEASE user/lib/rings.c consume ring->tail, __ATOMIC_RELEASE
 THAW_RELEASE kmod/trigger.c latmon_trigger_thaw smp_store_release(&trigger->until_ns
 WAIT_ACQUIRE kmod/cpu.c latmon_gate_wait smp_cond_load_acquire(gate'

@@ -3,6 +3,7 @@
 #ifndef LATMON_TESTS_KERNEL_ENV_H
 #define LATMON_TESTS_KERNEL_ENV_H
 
+#include <assert.h>
 #include <linux/types.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -20,6 +21,9 @@ typedef __s64 s64;
 #define noinline	 __attribute__((__noinline__))
 #define likely(x)	 __builtin_expect(!!(x), 1)
 #define unlikely(x)	 __builtin_expect(!!(x), 0)
+
+#undef static_assert
+#define static_assert(condition) _Static_assert(condition, #condition)
 
 #define OPTIMIZER_HIDE_VAR(var) __asm__("" : "+r"(var))
 
