@@ -78,8 +78,8 @@ static void the_worst_are_those_that_sorting_finds(void **state)
 	top_publish(rig);
 	qsort(delays, ARRAY_SIZE(delays), sizeof(*delays), largest_first);
 	worst = worst_find(&rig->model->total.worst, subject_of_machine());
-	assert_int_equal(worst->count, WORST_KEPT);
-	for (unsigned int i = 0; i < WORST_KEPT; i++)
+	assert_int_equal(worst->count, WORST_PER_SUBJECT);
+	for (unsigned int i = 0; i < WORST_PER_SUBJECT; i++)
 		assert_int_equal(record_delay(worst->outliers[i]->record), delays[i]);
 }
 

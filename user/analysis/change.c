@@ -36,16 +36,6 @@ static uint64_t rank_surely_below(uint64_t count, double share)
 	return rank;
 }
 
-static unsigned int bucket_of_rank(struct hist_view view, uint64_t rank)
-{
-	unsigned int bucket = 0;
-	uint64_t seen = 0;
-
-	while (bucket + 1 < view.bucket_count && (seen += view.buckets[bucket]) < rank)
-		bucket++;
-	return bucket;
-}
-
 struct estimate estimate_percentile(struct hist_view view, double percent)
 {
 	const uint64_t count = view.totals.count;
@@ -53,8 +43,8 @@ struct estimate estimate_percentile(struct hist_view view, double percent)
 
 	if (count < samples_needed(percent))
 		return (struct estimate){ .count = count };
-	first = bucket_of_rank(view, rank_surely_below(count, percent / 100));
-	last = bucket_of_rank(view, count + 1 - rank_surely_below(count, 1 - percent / 100));
+	first = hist_bucket_of_rank(view, rank_surely_below(count, percent / 100));
+	last = hist_bucket_of_rank(view, count + 1 - rank_surely_below(count, 1 - percent / 100));
 	return (struct estimate){
 		.count = count,
 		.known = true,

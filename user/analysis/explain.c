@@ -72,8 +72,9 @@ static bool is_quota(const struct latmon_cause *cause)
 	return is_throttled_by(cause, "quota") || is_throttled_by(cause, "quota_or_parent");
 }
 
-char *explain_cause(char *buffer, size_t size, const struct latmon_cause *cause,
-		    const struct names *names)
+/* Without its type and time: "backup 140 (FIFO 80)", "eth0". May be empty. */
+static char *describe_cause(char *buffer, size_t size, const struct latmon_cause *cause,
+			    const struct names *names)
 {
 	char raw[LINE_SIZE] = "";
 
@@ -92,6 +93,16 @@ char *explain_cause(char *buffer, size_t size, const struct latmon_cause *cause,
 	return text_sanitize(buffer, size, raw);
 }
 
+char *explain_cause(char *buffer, size_t size, const struct latmon_cause *cause,
+		    const struct names *names)
+{
+	char detail[LINE_SIZE];
+
+	describe_cause(detail, sizeof(detail), cause, names);
+	snprintf(buffer, size, "%s%s%s", cause_name(cause->type), *detail ? " " : "", detail);
+	return buffer;
+}
+
 static unsigned int percent_of(const struct explainer *explainer, const struct latmon_cause *cause)
 {
 	uint64_t delay = record_delay(explainer->record);
@@ -107,7 +118,7 @@ static void emit_cause(const struct explainer *explainer, const struct latmon_ca
 
 	if (percent)
 		snprintf(share, sizeof(share), "%u", percent);
-	explain_cause(detail, sizeof(detail), cause, explainer->names);
+	describe_cause(detail, sizeof(detail), cause, explainer->names);
 	if (cause->cpu != LATMON_NONE && cause->cpu != explainer->record->cpu)
 		text_append(detail, sizeof(detail), "%son CPU %u", *detail ? " " : "", cause->cpu);
 	emit(explainer, LINE_CAUSE, "  %*s %3s%%  %-*s%s", columns.time,

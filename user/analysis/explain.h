@@ -20,7 +20,7 @@ typedef void (*line_handler)(void *context, enum line_role role, const char *tex
 void explain_record(const struct latmon_record *record, const struct names *names,
 		    line_handler handler, void *context);
 
-/* What a cause names, without its time: "backup 140 (FIFO 80)", "eth0". May be empty. */
+/* A cause without its time: "task backup 140 (FIFO 80)", "irq eth0", "idle". */
 char *explain_cause(char *buffer, size_t size, const struct latmon_cause *cause,
 		    const struct names *names);
 

@@ -112,6 +112,16 @@ uint64_t hist_bucket_high(struct hist_view view, unsigned int bucket)
 	return MAX(view.totals.max_ns, hist_bucket_low(view, bucket)) + 1;
 }
 
+unsigned int hist_bucket_of_rank(struct hist_view view, uint64_t rank)
+{
+	unsigned int bucket = 0;
+	uint64_t seen = 0;
+
+	while (bucket + 1 < view.bucket_count && (seen += view.buckets[bucket]) < rank)
+		bucket++;
+	return bucket;
+}
+
 /* Counts from 1. In integers, since 99.9% of 1000 must be 999 and not a hair more. */
 static uint64_t rank_of(uint64_t count, double percent)
 {
@@ -123,15 +133,14 @@ static uint64_t rank_of(uint64_t count, double percent)
 
 uint64_t hist_percentile(struct hist_view view, double percent)
 {
-	uint64_t rank = rank_of(view.totals.count, percent), seen = 0, low, last;
-	unsigned int bucket = 0;
+	uint64_t rank = rank_of(view.totals.count, percent), low, last;
+	unsigned int bucket;
 
 	if (rank >= view.totals.count)
 		return view.totals.max_ns;
 	if (rank <= 1)
 		return view.totals.min_ns;
-	while (bucket + 1 < view.bucket_count && (seen += view.buckets[bucket]) < rank)
-		bucket++;
+	bucket = hist_bucket_of_rank(view, rank);
 	low = MAX(hist_bucket_low(view, bucket), view.totals.min_ns);
 	last = MIN(hist_bucket_high(view, bucket) - 1, view.totals.max_ns);
 	return low + (last - low) / 2;

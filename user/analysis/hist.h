@@ -56,6 +56,9 @@ struct hist_view row_hist_view(const struct row_hist *hist);
 uint64_t hist_bucket_low(struct hist_view view, unsigned int bucket);
 uint64_t hist_bucket_high(struct hist_view view, unsigned int bucket);
 
+/* Where the sample of @rank is, counting from 1. */
+unsigned int hist_bucket_of_rank(struct hist_view view, uint64_t rank);
+
 /* By nearest rank, for @percent from 0 to 100. Always within the extremes; 0 if empty. */
 uint64_t hist_percentile(struct hist_view view, double percent);
 

@@ -4,16 +4,7 @@
 #include <string.h>
 
 #include "analysis/nesting.h"
-
-/* FNV-1a */
-static uint64_t hash_tag(const char *tag)
-{
-	uint64_t hash = 0xcbf29ce484222325;
-
-	while (*tag)
-		hash = (hash ^ (unsigned char)*tag++) * 0x100000001b3;
-	return hash ?: 1;
-}
+#include "lib/fingerprint.h"
 
 static void add_site(struct nesting *nesting, const struct site_record *record)
 {
@@ -21,7 +12,7 @@ static void add_site(struct nesting *nesting, const struct site_record *record)
 
 	if (site->tag_hash)
 		return;
-	site->tag_hash = hash_tag(record->tag);
+	site->tag_hash = fingerprint(record->tag, strlen(record->tag)) ?: 1;
 	site->line = record->line;
 	memcpy(site->tag, record->tag, sizeof(site->tag));
 	memcpy(site->file, record->file, sizeof(site->file));

@@ -4,27 +4,13 @@
 #include <string.h>
 
 #include "analysis/scope_trees.h"
-
-static bool make_room(struct scope_tree *tree)
-{
-	const uint32_t capacity = 2 * tree->capacity ?: 16;
-	struct scope_node *nodes;
-
-	if (tree->count < tree->capacity)
-		return true;
-	nodes = reallocarray(tree->nodes, capacity, sizeof(*nodes));
-	if (!nodes)
-		return false;
-	tree->nodes = nodes;
-	tree->capacity = capacity;
-	return true;
-}
+#include "lib/array.h"
 
 /* While a node is open, its kernel figures are the clock's at its start. */
 int scope_tree_begin(struct scope_tree *tree, const struct site *site, bool important,
 		     const struct scope_clock *clock)
 {
-	if (!make_room(tree))
+	if (!array_make_room(tree->nodes, tree->count, tree->capacity))
 		return -ENOMEM;
 	tree->open[tree->depth++] = tree->count;
 	tree->nodes[tree->count++] = (struct scope_node){

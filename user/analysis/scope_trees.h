@@ -18,7 +18,8 @@ struct scope_clock {
 /* All zeros is empty. */
 struct scope_tree {
 	struct scope_node *nodes;
-	uint32_t count, capacity;
+	uint32_t count;
+	size_t capacity;
 	uint32_t open[NESTING_MAX_DEPTH + 1]; /* an instant is open for a moment */
 	unsigned int depth;
 	uint32_t tid;

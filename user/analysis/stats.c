@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "analysis/stats.h"
+#include "lib/array.h"
 #include "lib/hash.h"
 #include "lib/record.h"
 
@@ -41,21 +42,6 @@ static void row_add(struct stats_row *row, const struct stats_row *more)
 		row_hist_add(&row->hist[series], &more->hist[series]);
 }
 
-static bool table_make_room(struct row_table *table)
-{
-	size_t capacity = MAX(2 * table->capacity, 64);
-	struct stats_row **rows;
-
-	if (table->count < table->capacity)
-		return true;
-	rows = reallocarray(table->rows, capacity, sizeof(*rows));
-	if (!rows)
-		return false;
-	table->rows = rows;
-	table->capacity = capacity;
-	return true;
-}
-
 static struct stats_row *table_get(struct row_table *table, uint64_t key)
 {
 	struct row_entry *entry;
@@ -65,7 +51,9 @@ static struct stats_row *table_get(struct row_table *table, uint64_t key)
 	HASH_FIND(hh, table->index, &key, sizeof(key), entry);
 	if (entry)
 		return &entry->row;
-	entry = table_make_room(table) ? calloc(1, sizeof(*entry)) : NULL;
+	if (!array_make_room(table->rows, table->count, table->capacity))
+		return NULL;
+	entry = calloc(1, sizeof(*entry));
 	if (!entry)
 		return NULL;
 	entry->row.key = key;
@@ -263,12 +251,19 @@ int stats_merge(struct stats *stats, const struct stats *later)
 		       later->unfinished_count);
 }
 
-uint64_t stats_worst(const struct stats *stats)
+uint64_t cpu_stats_worst(const struct cpu_stats *cpu)
 {
-	uint64_t worst = 0;
+	uint64_t worst_ns = 0;
 
 	for (unsigned int series = 0; series < LATMON_SERIES; series++)
-		worst = MAX(worst, stats->total.hist[series].totals.max_ns);
+		worst_ns = MAX(worst_ns, cpu->hist[series].totals.max_ns);
+	return worst_ns;
+}
+
+uint64_t stats_worst(const struct stats *stats)
+{
+	uint64_t worst = cpu_stats_worst(&stats->total);
+
 	for (size_t i = 0; i < stats->unfinished_count; i++)
 		worst = MAX(worst, record_delay(&stats->unfinished[i]->header));
 	return worst;

@@ -65,6 +65,9 @@ void stats_clear(struct stats *stats);
 int stats_add_interval(struct stats *stats, const struct interval *interval);
 int stats_merge(struct stats *stats, const struct stats *later);
 
+/* The longest delay or tick lateness. */
+uint64_t cpu_stats_worst(const struct cpu_stats *cpu);
+
 /* The longest delay, unfinished wait or tick lateness. */
 uint64_t stats_worst(const struct stats *stats);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/thread_table.h"
+#include "lib/array.h"
 #include "lib/hash.h"
 
 struct thread_entry {
@@ -52,27 +53,15 @@ static struct thread_entry *add_entry(struct thread_table *table, const struct l
 	return NULL;
 }
 
-static bool make_room(struct thread_table *table)
-{
-	const size_t capacity = 2 * table->capacity ?: 64;
-	struct thread **threads;
-
-	if (table->count < table->capacity)
-		return true;
-	threads = reallocarray(table->threads, capacity, sizeof(*threads));
-	if (!threads)
-		return false;
-	table->threads = threads;
-	table->capacity = capacity;
-	return true;
-}
-
 struct thread *thread_table_add(struct thread_table *table, const struct latmon_task *task,
 				uint64_t time_ns)
 {
 	struct thread_entry *entry = find_entry(table, task) ?: add_entry(table, task);
-	struct thread *thread = entry && make_room(table) ? malloc(sizeof(*thread)) : NULL;
+	struct thread *thread;
 
+	if (!entry || !array_make_room(table->threads, table->count, table->capacity))
+		return NULL;
+	thread = malloc(sizeof(*thread));
 	if (!thread)
 		return NULL;
 	*thread = (struct thread){

@@ -14,8 +14,8 @@
 #include <unistd.h>
 
 #include "cli/flight_store.h"
+#include "lib/array.h"
 #include "lib/capture/reader.h"
-#include "lib/capture/wire.h"
 #include "lib/duration.h"
 #include "options/parser.h"
 
@@ -24,6 +24,11 @@
 
 /* One name, so that a crash leaves at most one of these behind. */
 #define UNFINISHED_NAME ".latmon-unfinished"
+
+struct candidates {
+	struct candidate *all;
+	size_t count, capacity;
+};
 
 /* Anew for each capture, since it may have been removed or mounted over. */
 static int open_directory(struct flight_store *store, struct error *error)
@@ -103,18 +108,16 @@ static bool recognize(int directory, const char *name, struct candidate *candida
 	return true;
 }
 
-static int add_candidate(struct wire_out *list, const struct candidate *candidate,
+static int add_candidate(struct candidates *list, const struct candidate *candidate,
 			 struct error *error)
 {
-	struct candidate *added = wire_append_zeros(list, sizeof(*added));
-
-	if (!added)
+	if (!array_make_room(list->all, list->count, list->capacity))
 		return error_no_memory(error);
-	*added = *candidate;
+	list->all[list->count++] = *candidate;
 	return 0;
 }
 
-static int list_captures(const struct flight_store *store, struct wire_out *list,
+static int list_captures(const struct flight_store *store, struct candidates *list,
 			 struct error *error)
 {
 	DIR *entries = opendir(store->directory);
@@ -175,10 +178,10 @@ static void delete_capture(const struct flight_store *store, const char *name)
 }
 
 static int save_among(struct flight_store *store, const struct flight_capture *capture,
-		      const char *name, const struct wire_out *list, struct error *error)
+		      const char *name, const struct candidates *list, struct error *error)
 {
-	struct candidate *all = (void *)list->bytes;
-	const size_t count = list->length / sizeof(*all);
+	struct candidate *all = list->all;
+	const size_t count = list->count;
 	int code;
 
 	keep_worst(all, count, store->max_captures, store->max_bytes);
@@ -199,14 +202,14 @@ int flight_store_save(struct flight_store *store, const struct flight_capture *c
 		      struct error *error)
 {
 	const struct candidate new = candidate_of(capture);
-	struct wire_out list = {};
+	struct candidates list = {};
 	int result = open_directory(store, error);
 
 	if (!result)
 		result = list_captures(store, &list, error) ?: add_candidate(&list, &new, error);
 	if (!result)
 		result = save_among(store, capture, new.name, &list, error);
-	wire_out_clear(&list);
+	free(list.all);
 	return result;
 }
 

@@ -29,15 +29,11 @@ static int conclude(const struct flight_counts *counts, const struct options *op
 		    const struct child *ended)
 {
 	const int status = options_judge(options, counts->worst_ns);
-	struct error error;
 
 	print_notice("captures: %s written, %s failed; spikes skipped: %s",
 		     count_text(counts->written).text, count_text(counts->failed).text,
 		     count_text(counts->skipped).text);
-	if (!ended || !child_failed(ended, &error))
-		return status;
-	print_failure(&error);
-	return STATUS_COMMAND_FAILED;
+	return judge_command(ended, status);
 }
 
 int record_flight_run(const struct flight_options *wanted, const struct options *options)
@@ -59,9 +55,7 @@ int record_flight_run(const struct flight_options *wanted, const struct options 
 	child_ended = !child.pid;
 	counts = flight_counts(flight);
 	flight_close(flight);
-	if (signals_stop_request() == STOP_TERMINAL)
-		child_linger(&child);
-	child_terminate(&child);
+	signals_end_command(&child);
 	return err ? print_failure(&error) :
 		     conclude(&counts, options, child_ended ? &child : NULL);
 }

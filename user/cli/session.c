@@ -244,17 +244,6 @@ static int finish(struct run *run, bool has_reader)
 	return err ?: report(run);
 }
 
-static int judge(struct run *run)
-{
-	int status = options_judge(&run->session->options, run->worst_ns);
-
-	if (run->child_ended && child_failed(&run->child, &run->session->error)) {
-		print_failure(&run->session->error);
-		status = STATUS_COMMAND_FAILED;
-	}
-	return status;
-}
-
 static void announce(const struct session *session)
 {
 	const struct options *options = &session->options;
@@ -294,8 +283,9 @@ int session_run(struct session *session)
 	session->run = NULL;
 	stats_clear(&run.stats);
 	monitor_close(session->monitor);
-	if (signals_stop_request() == STOP_TERMINAL)
-		child_linger(&run.child);
-	child_terminate(&run.child);
-	return err && !lost_reader(session, err) ? print_failure(&session->error) : judge(&run);
+	signals_end_command(&run.child);
+	if (err && !lost_reader(session, err))
+		return print_failure(&session->error);
+	return judge_command(run.child_ended ? &run.child : NULL,
+			     options_judge(&session->options, run.worst_ns));
 }

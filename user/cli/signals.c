@@ -83,6 +83,13 @@ enum stop_request signals_stop_request(void)
 	return stop_request;
 }
 
+void signals_end_command(struct child *child)
+{
+	if (stop_request == STOP_TERMINAL)
+		child_linger(child);
+	child_terminate(child);
+}
+
 void signals_poll(struct pollfd *fds, nfds_t count, uint64_t deadline_ns)
 {
 	uint64_t now = monotonic_ns(), left = deadline_ns > now ? deadline_ns - now : 0;

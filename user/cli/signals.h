@@ -5,7 +5,7 @@
 
 #include <poll.h>
 
-#include "lib/base.h"
+#include "options/child.h"
 
 enum stop_request {
 	STOP_NONE,
@@ -23,6 +23,9 @@ void signals_catch(void);
 void signals_catch_hangup(void);
 
 enum stop_request signals_stop_request(void);
+
+/* Ends COMMAND. If the terminal has signalled it too, it first gets time to end by itself. */
+void signals_end_command(struct child *child);
 
 /* Polls until @deadline_ns (UINT64_MAX for none), or until any signal since the last call. */
 void signals_poll(struct pollfd *fds, nfds_t count, uint64_t deadline_ns);

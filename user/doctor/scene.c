@@ -40,7 +40,7 @@ struct scene {
 
 static void sleep_until(uint64_t ns)
 {
-	const struct timespec time = { .tv_sec = ns / NS_PER_S, .tv_nsec = ns % NS_PER_S };
+	const struct timespec time = ns_to_timespec(ns);
 
 	while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, NULL) == EINTR)
 		continue;

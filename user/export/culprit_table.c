@@ -29,13 +29,12 @@ static double share_of(const struct culprit_table *table, const struct culprit *
 static void write_culprit(FILE *out, const struct culprit_table *table,
 			  const struct culprit *culprit)
 {
-	char detail[512];
+	char cause[512];
 
-	explain_cause(detail, sizeof(detail), &culprit->cause, table->names);
-	fprintf(out, "%10s %5.1f%% %9s %10s  %s%s%s\n", duration_text(culprit->cause.ns).text,
+	explain_cause(cause, sizeof(cause), &culprit->cause, table->names);
+	fprintf(out, "%10s %5.1f%% %9s %10s  %s\n", duration_text(culprit->cause.ns).text,
 		100 * share_of(table, culprit), count_text(culprit->count).text,
-		duration_text(culprit->max_ns).text, cause_name(culprit->cause.type),
-		*detail ? " " : "", detail);
+		duration_text(culprit->max_ns).text, cause);
 	for (unsigned int i = 0; i < culprit->victim_count; i++)
 		fprintf(out, "%42s%-7s %s by %s\n", "", i ? "" : "delayed",
 			task_label(&culprit->victims[i].task).text,
@@ -77,23 +76,32 @@ void csv_write_culprits(FILE *out, const struct culprit_table *table)
 	}
 }
 
+json_t *json_of_share(const struct latmon_task *task, uint64_t ns, const struct names *names)
+{
+	return json_put(json_with_task(json_object(), task, true, names), "ns", json_integer(ns));
+}
+
+json_t *json_of_victims(const struct victim *victims, unsigned int count, const struct names *names)
+{
+	json_t *array = json_array();
+
+	for (unsigned int i = 0; i < count; i++)
+		array = json_append(array, json_of_share(&victims[i].task, victims[i].ns, names));
+	return array;
+}
+
 static json_t *culprit_object(const struct culprit *culprit, const struct names *names)
 {
 	const struct latmon_cause *cause = &culprit->cause;
-	json_t *object = json_pack("{ss}", "cause", cause_name(cause->type)),
-	       *victims = json_array();
+	json_t *object = json_pack("{ss}", "cause", cause_name(cause->type));
 
 	object = json_put(object, "ns", json_integer(cause->ns));
 	object = json_put(object, "count", json_integer(culprit->count));
 	object = json_put(object, "max_ns", json_integer(culprit->max_ns));
 	object = json_with_task(object, &cause->task, cause_has_task(cause->type), names);
 	object = json_put(object, "name", json_text(cause->name));
-	for (const struct victim *victim = culprit->victims;
-	     victim < culprit->victims + culprit->victim_count; victim++)
-		victims = json_append(
-			victims, json_put(json_with_task(json_object(), &victim->task, true, names),
-					  "ns", json_integer(victim->ns)));
-	return json_put(object, "victims", victims);
+	return json_put(object, "victims",
+			json_of_victims(culprit->victims, culprit->victim_count, names));
 }
 
 json_t *json_of_culprits(const struct culprit_table *table, size_t limit)

@@ -28,4 +28,9 @@ void csv_write_culprits(FILE *out, const struct culprit_table *table);
 /* An array, or NULL without memory. */
 json_t *json_of_culprits(const struct culprit_table *table, size_t limit);
 
+/* A task with "ns", and an array of those. */
+json_t *json_of_share(const struct latmon_task *task, uint64_t ns, const struct names *names);
+json_t *json_of_victims(const struct victim *victims, unsigned int count,
+			const struct names *names);
+
 #endif

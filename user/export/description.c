@@ -55,11 +55,6 @@ void capture_warnings(const struct capture_info *info,
 		count_text(info->lost).text);
 }
 
-static void append_warning(void *array, const char *text)
-{
-	*(json_t **)array = json_append(*(json_t **)array, json_string(text));
-}
-
 static json_t *period_change_array(const struct capture_info *info)
 {
 	json_t *changes = json_array();
@@ -108,7 +103,7 @@ json_t *json_of_capture(const struct capture_info *info)
 	object = json_put(object, "records", json_integer(info->records));
 	object = json_put(object, "lost", json_integer(info->lost));
 	object = json_put(object, "skipped", json_integer(info->skipped));
-	capture_warnings(info, append_warning, &warnings);
+	capture_warnings(info, json_append_warning, &warnings);
 	return json_put(object, "warnings", warnings);
 }
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "export/culprit_table.h"
 #include "export/holders.h"
 #include "analysis/labels.h"
 #include "export/json_parts.h"
@@ -44,11 +45,6 @@ void holders_write_cells(struct csv *csv, const struct holders *holders)
 	csv_id(csv, share ? share->holder->task.tid : LATMON_NONE);
 	csv_text(csv, share ? share->holder->task.comm : NULL);
 	csv_number_if(csv, share, share ? share->ns : 0);
-}
-
-static json_t *json_of_share(const struct latmon_task *task, uint64_t ns, const struct names *names)
-{
-	return json_put(json_with_task(json_object(), task, true, names), "ns", json_integer(ns));
 }
 
 json_t *json_with_holders(json_t *object, const struct holders *holders, const struct names *names)
@@ -108,13 +104,8 @@ void holdups_write_text(FILE *out, const struct holdups *holdups, size_t limit)
 
 static json_t *json_of_holdup(const struct holdup *holdup, const struct names *names)
 {
-	json_t *victims = json_array();
-
-	for (unsigned int i = 0; i < holdup->victim_count; i++)
-		victims = json_append(victims, json_of_share(&holdup->victims[i].task,
-							     holdup->victims[i].ns, names));
 	return json_put(json_of_share(&holdup->holder->task, holdup->holder->caused_ns, names),
-			"victims", victims);
+			"victims", json_of_victims(holdup->victims, holdup->victim_count, names));
 }
 
 json_t *json_of_holdups(const struct holdups *holdups, const struct names *names)

@@ -48,6 +48,11 @@ json_t *json_text(const char *text)
 	return text && *text ? json_string(text_to_utf8(valid, sizeof(valid), text)) : json_null();
 }
 
+void json_append_warning(void *array, const char *text)
+{
+	*(json_t **)array = json_append(*(json_t **)array, json_text(text));
+}
+
 json_t *json_of_cpus(const struct cpuset *cpus)
 {
 	char list[CPUSET_TEXT_SIZE];

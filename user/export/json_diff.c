@@ -62,11 +62,6 @@ static json_t *side_object(const struct diff *diff, enum side side)
 	return json_put(json_of_capture(&diff->infos[side]), "file", json_text(diff->paths[side]));
 }
 
-static void append_warning(void *array, const char *text)
-{
-	*(json_t **)array = json_append(*(json_t **)array, json_text(text));
-}
-
 json_t *json_of_diff(const struct diff *diff)
 {
 	const struct comparison *comparison = &diff->comparison;
@@ -75,7 +70,7 @@ json_t *json_of_diff(const struct diff *diff)
 		json_pack("{si sb si}", "schema", JSON_SCHEMA, "failed",
 			  comparison_fails(comparison), "compared", comparison_count(comparison));
 
-	diff_warnings(diff, append_warning, &warnings);
+	diff_warnings(diff, json_append_warning, &warnings);
 	object = json_put(object, "finding", json_text(diff_finding(diff).text));
 	object = json_put(object, "warnings", warnings);
 	object = json_put(object, "tolerance",

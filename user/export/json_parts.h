@@ -12,6 +12,9 @@ json_t *json_append(json_t *array, json_t *value);
 json_t *json_put(json_t *object, const char *key, json_t *value);
 json_t *json_join(json_t *object, json_t *more);
 
+/* For capture_warnings() and diff_warnings(). @array points to a json_t *. */
+void json_append_warning(void *array, const char *text);
+
 json_t *json_integer_if(bool known, uint64_t value);
 json_t *json_of_id(uint32_t id);
 json_t *json_text(const char *text);

@@ -62,3 +62,13 @@ int launch(const struct options *options, enum child_io io, struct monitor **mon
 	*child = (struct child){};
 	return monitor_open(monitor, error) ?: launch_on(options, io, monitor, child, error);
 }
+
+enum exit_status judge_command(const struct child *ended, enum exit_status otherwise)
+{
+	struct error error;
+
+	if (!ended || !child_failed(ended, &error))
+		return otherwise;
+	print_failure(&error);
+	return STATUS_COMMAND_FAILED;
+}

@@ -22,6 +22,9 @@ int launch_on(const struct options *options, enum child_io io, struct monitor **
 int launch_settings(const struct options *options, pid_t child_pid, struct settings *settings,
 		    struct error *error);
 
+/* @ended is COMMAND if it ended by itself, or else NULL. Its failure is printed. */
+enum exit_status judge_command(const struct child *ended, enum exit_status otherwise);
+
 void warn_of_offline_cpus(struct monitor *monitor, const struct settings *settings);
 
 #endif

@@ -32,13 +32,8 @@ static void apply_arguments(struct session *session, const struct arguments *arg
 static enum exit_status judge(const struct session *session, const struct options *options)
 {
 	const enum exit_status status = options_judge(options, session->source.model->worst_ns);
-	struct error error;
 
-	if (!session->child.pid && child_failed(&session->child, &error)) {
-		print_failure(&error);
-		return STATUS_COMMAND_FAILED;
-	}
-	return status;
+	return judge_command(session->child.pid ? NULL : &session->child, status);
 }
 
 static enum exit_status watch(struct session *session, const struct arguments *arguments)

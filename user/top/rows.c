@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "lib/array.h"
 #include "top/rows.h"
 
 #include <stdarg.h>
@@ -11,27 +12,14 @@ struct order {
 	int sign;
 };
 
-static bool make_room(struct rows *rows)
-{
-	size_t capacity = MAX(64, 2 * rows->capacity);
-	struct row *items;
-
-	if (rows->count < rows->capacity)
-		return true;
-	items = reallocarray(rows->items, capacity, sizeof(*items));
-	if (!items) {
-		rows->incomplete = true;
-		return false;
-	}
-	rows->items = items;
-	rows->capacity = capacity;
-	return true;
-}
-
 struct row *rows_add(struct rows *rows, uint64_t key)
 {
-	struct row *row = make_room(rows) ? &rows->items[rows->count++] : &rows->spare;
+	struct row *row = &rows->spare;
 
+	if (array_make_room(rows->items, rows->count, rows->capacity))
+		row = &rows->items[rows->count++];
+	else
+		rows->incomplete = true;
 	*row = (struct row){ .key = key };
 	for (int column = 0; column < MAX_COLUMNS; column++)
 		row->values[column] = NO_VALUE;

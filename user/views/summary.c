@@ -67,9 +67,8 @@ static void describe_wait(struct summary *summary, const struct latmon_wait *wai
 	if (wait->cause_count) {
 		cause = record_cause(wait, 0);
 		explain_cause(detail, sizeof(detail), cause, summary->env->names);
-		text_append(text, size, "; %s of that went to %s%s%s",
-			    duration_text(cause->ns).text, cause_name(cause->type),
-			    *detail ? " " : "", detail);
+		text_append(text, size, "; %s of that went to %s", duration_text(cause->ns).text,
+			    detail);
 	}
 	text_append(text, size, ".");
 }

@@ -41,8 +41,8 @@ static void offer(struct worst_list *list, struct outlier *outlier, uint64_t ns)
 {
 	unsigned int place;
 
-	if (list->count == WORST_KEPT) {
-		if (ns <= list->stakes_ns[WORST_KEPT - 1])
+	if (list->count == WORST_PER_SUBJECT) {
+		if (ns <= list->stakes_ns[WORST_PER_SUBJECT - 1])
 			return;
 		outlier_put(list->outliers[--list->count]);
 	}

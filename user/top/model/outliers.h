@@ -5,9 +5,9 @@
 
 #include "top/model/subject.h"
 
-#define WORST_KEPT    10
-#define SUBJECTS_KEPT 2048 /* past this, the mildest half of tasks, cgroups and culprits go */
-#define RECENT_KEPT   256
+#define WORST_PER_SUBJECT 10
+#define SUBJECTS_KEPT	  2048 /* past this, the mildest half of tasks, cgroups and culprits go */
+#define RECENT_KEPT	  256
 
 /* A record that several lists can hold. */
 struct outlier {
@@ -24,8 +24,8 @@ void outlier_put(struct outlier *outlier);
 /* Worst first. */
 struct worst_list {
 	unsigned int count;
-	struct outlier *outliers[WORST_KEPT];
-	uint64_t stakes_ns[WORST_KEPT];
+	struct outlier *outliers[WORST_PER_SUBJECT];
+	uint64_t stakes_ns[WORST_PER_SUBJECT];
 };
 
 /* All zeros is empty. */

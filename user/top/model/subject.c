@@ -4,16 +4,7 @@
 #include <string.h>
 
 #include "analysis/culprits.h"
-
-/* FNV-1a: with 64 bits, a few thousand subjects do not collide. */
-static uint64_t fingerprint(const void *data, size_t size)
-{
-	uint64_t hash = 0xcbf29ce484222325;
-
-	for (const uint8_t *byte = data; size--; byte++)
-		hash = (hash ^ *byte) * 0x100000001b3;
-	return hash;
-}
+#include "lib/fingerprint.h"
 
 struct subject subject_of_machine(void)
 {

@@ -25,11 +25,7 @@ static const struct column columns[] = {
 	[CPU] = { "CPU", FORMAT_NUMBER, 4, 0, 0 },
 	[STATE] = { "ON", FORMAT_TEXT, 3, 1, STATE_TEXT },
 	[WORST] = { "WORST", FORMAT_TIME, 9, 0, 0 },
-	[SERIES] = { "COUNT", FORMAT_COUNT, 7, 3, 0 },
-	{ "P50", FORMAT_TIME, 9, 6, 0 },
-	{ "P99", FORMAT_TIME, 9, 2, 0 },
-	{ "P99.9", FORMAT_TIME, 9, 7, 0 },
-	{ "MAX", FORMAT_TIME, 9, 1, 0 },
+	[SERIES] = SERIES_COLUMNS,
 	[OUTLIERS] = { "LATE", FORMAT_COUNT, 6, 4, 0 },
 	[MISSED] = { "MISSED", FORMAT_COUNT, 7, 5, 0 },
 	{ "", FORMAT_HISTOGRAM, 16, 8, 0 },
@@ -52,18 +48,9 @@ static const struct column preview_columns[] = {
 	{},
 };
 
-static uint64_t cpu_worst(const struct cpu_stats *stats)
-{
-	uint64_t worst_ns = 0;
-
-	for (unsigned int series = 0; series < LATMON_SERIES; series++)
-		worst_ns = MAX(worst_ns, stats->hist[series].totals.max_ns);
-	return worst_ns;
-}
-
 static void set_worst(struct row *row, int column, const struct cpu_stats *stats)
 {
-	row->values[column] = cpu_worst(stats) ?: NO_VALUE;
+	row->values[column] = cpu_stats_worst(stats) ?: NO_VALUE;
 	row->roles[column] = stats->produced ? ROLE_LATE : ROLE_TEXT;
 }
 
@@ -125,7 +112,7 @@ static void draw_map(const struct scene *scene, struct area *area)
 		}
 		cell = area_at(line, place + place / MAP_GROUP, 0);
 		put(&cell, stats->produced ? ROLE_LATE : ROLE_BAR,
-		    block_glyph(1 + scale_step(scene->scale, cpu_worst(stats), 8)));
+		    block_glyph(1 + scale_step(scene->scale, cpu_stats_worst(stats), 8)));
 	}
 }
 

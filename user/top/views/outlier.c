@@ -48,11 +48,9 @@ enum role cause_role(unsigned int type)
 
 struct label cause_label(const struct scene *scene, const struct latmon_cause *cause)
 {
-	struct label label = { "" }, named;
+	struct label label;
 
-	explain_cause(named.text, sizeof(named.text), cause, scene->model->names);
-	text_append(label.text, sizeof(label.text), "%s%s%s", cause_name(cause->type),
-		    *named.text ? " " : "", named.text);
+	explain_cause(label.text, sizeof(label.text), cause, scene->model->names);
 	return label;
 }
 

@@ -5,7 +5,14 @@
 
 #include "top/views/view.h"
 
-/* COUNT, P50, P99, P99.9 and MAX */
+/* clang-format off */
+#define SERIES_COLUMNS \
+	{ "COUNT", FORMAT_COUNT, 7, 3, 0 }, \
+	{ "P50", FORMAT_TIME, 9, 6, 0 }, \
+	{ "P99", FORMAT_TIME, 9, 2, 0 }, \
+	{ "P99.9", FORMAT_TIME, 9, 7, 0 }, \
+	{ "MAX", FORMAT_TIME, 9, 1, 0 }
+/* clang-format on */
 #define SERIES_COLUMN_COUNT 5
 
 const char *series_title(unsigned int series);
