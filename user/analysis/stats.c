@@ -1,121 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "analysis/stats.h"
-#include "lib/array.h"
-#include "lib/hash.h"
 #include "lib/record.h"
-
-struct row_entry {
-	struct stats_row row; /* first, so that a row is its entry */
-	UT_hash_handle hh;
-};
-
-uint64_t stats_row_worst(const struct stats_row *row)
-{
-	uint64_t worst = 0;
-
-	for (unsigned int series = 0; series < LATMON_ROW_SERIES; series++)
-		worst = MAX(worst, row->hist[series].totals.max_ns);
-	return worst;
-}
-
-uint64_t stats_row_count(const struct stats_row *row)
-{
-	return row->hist[LATMON_SERIES_WAKEUP].totals.count +
-	       row->hist[LATMON_SERIES_PREEMPTED].totals.count;
-}
-
-size_t row_table_length(const struct row_table *table)
-{
-	return table->count + !!stats_row_count(&table->other);
-}
-
-const struct stats_row *row_table_at(const struct row_table *table, size_t index)
-{
-	return index < table->count ? table->rows[index] : &table->other;
-}
-
-static void row_add(struct stats_row *row, const struct stats_row *more)
-{
-	for (unsigned int series = 0; series < LATMON_ROW_SERIES; series++)
-		row_hist_add(&row->hist[series], &more->hist[series]);
-}
-
-static struct stats_row *table_get(struct row_table *table, uint64_t key)
-{
-	struct row_entry *entry;
-
-	if (!key)
-		return &table->other;
-	HASH_FIND(hh, table->index, &key, sizeof(key), entry);
-	if (entry)
-		return &entry->row;
-	if (!array_make_room(table->rows, table->count, table->capacity))
-		return NULL;
-	entry = calloc(1, sizeof(*entry));
-	if (!entry)
-		return NULL;
-	entry->row.key = key;
-	HASH_ADD(hh, table->index, row.key, sizeof(key), entry);
-	if (!hash_was_added(entry)) {
-		free(entry);
-		return NULL;
-	}
-	table->rows[table->count++] = &entry->row;
-	return &entry->row;
-}
-
-static int table_add(struct row_table *table, const struct stats_row *more)
-{
-	struct stats_row *row = table_get(table, more->key);
-
-	if (!row)
-		return -ENOMEM;
-	if (more->key)
-		row->task = more->task;
-	row_add(row, more);
-	return 0;
-}
-
-static int table_merge(struct row_table *table, const struct row_table *later)
-{
-	int err = table_add(table, &later->other);
-
-	for (size_t i = 0; i < later->count && !err; i++)
-		err = table_add(table, later->rows[i]);
-	return err;
-}
-
-static int compare_rows(const void *left, const void *right)
-{
-	const struct stats_row *a = *(struct stats_row *const *)left;
-	const struct stats_row *b = *(struct stats_row *const *)right;
-	uint64_t worst_a = stats_row_worst(a), worst_b = stats_row_worst(b);
-
-	if (worst_a != worst_b)
-		return worst_a > worst_b ? -1 : 1;
-	return (a->key > b->key) - (a->key < b->key);
-}
-
-static void table_keep_worst(struct row_table *table, size_t limit)
-{
-	if (table->count)
-		qsort(table->rows, table->count, sizeof(*table->rows), compare_rows);
-	while (table->count > limit) {
-		struct row_entry *entry = (struct row_entry *)table->rows[--table->count];
-
-		row_add(&table->other, &entry->row);
-		HASH_DEL(table->index, entry);
-		free(entry);
-	}
-}
-
-static void table_free(struct row_table *table)
-{
-	hash_free_all(table->index);
-	free(table->rows);
-}
 
 static struct cpu_stats *get_cpu(struct stats *stats, uint32_t cpu)
 {
@@ -181,10 +70,10 @@ static int add_raw_row(struct stats *stats, const struct latmon_row *raw)
 		row_hist_add_raw(&row.hist[series], &raw->hist[series]);
 	if (!stats_row_count(&row))
 		return 0;
-	err = table_add(&stats->tasks, &row);
+	err = row_table_add(&stats->tasks, &row);
 	row.key = raw->task.cgroup_id;
 	row.task = (struct latmon_task){ .cgroup_id = row.key };
-	return err ?: table_add(&stats->cgroups, &row);
+	return err ?: row_table_add(&stats->cgroups, &row);
 }
 
 static void free_unfinished(struct stats *stats)
@@ -197,8 +86,8 @@ static void free_unfinished(struct stats *stats)
 static int advance(struct stats *stats, const struct latmon_snapshot *snapshot,
 		   const struct latmon_wait *const *unfinished, size_t count)
 {
-	table_keep_worst(&stats->tasks, STATS_MAX_TASKS);
-	table_keep_worst(&stats->cgroups, STATS_MAX_CGROUPS);
+	row_table_keep_worst(&stats->tasks, STATS_MAX_TASKS);
+	row_table_keep_worst(&stats->cgroups, STATS_MAX_CGROUPS);
 	if (!stats->end_ns)
 		stats->start_ns = snapshot->start_ns;
 	stats->end_ns = snapshot->end_ns;
@@ -237,10 +126,10 @@ int stats_merge(struct stats *stats, const struct stats *later)
 		.unfinished = later->unfinished_total,
 		.failed_cpus = later->failed_cpus,
 	};
-	int err = table_merge(&stats->tasks, &later->tasks);
+	int err = row_table_merge(&stats->tasks, &later->tasks);
 
 	if (!err)
-		err = table_merge(&stats->cgroups, &later->cgroups);
+		err = row_table_merge(&stats->cgroups, &later->cgroups);
 	for (size_t i = 0; i < later->cpu_count && !err; i++)
 		err = add_cpu(stats, &later->cpus[i]);
 	if (err || !later->end_ns)
@@ -281,8 +170,8 @@ struct cpuset stats_cpus(const struct stats *stats)
 void stats_clear(struct stats *stats)
 {
 	free_unfinished(stats);
-	table_free(&stats->tasks);
-	table_free(&stats->cgroups);
+	row_table_free(&stats->tasks);
+	row_table_free(&stats->cgroups);
 	syscall_totals_clear(&stats->syscalls);
 	free(stats->cpus);
 	memset(stats, 0, sizeof(*stats));

@@ -3,7 +3,7 @@
 #ifndef LATMON_ANALYSIS_STATS_H
 #define LATMON_ANALYSIS_STATS_H
 
-#include "analysis/hist.h"
+#include "analysis/row_table.h"
 #include "analysis/syscalls.h"
 #include "lib/cpuset.h"
 #include "lib/interval.h"
@@ -22,21 +22,6 @@ struct cpu_stats {
 	uint64_t lost;
 	uint64_t unexplained;
 	struct hist hist[LATMON_SERIES];
-};
-
-/* A task or a cgroup. */
-struct stats_row {
-	uint64_t key;		 /* the task_key or the cgroup id; 0 in an other row */
-	struct latmon_task task; /* at its latest wait; for a cgroup only cgroup_id is set */
-	struct row_hist hist[LATMON_ROW_SERIES];
-};
-
-struct row_table {
-	struct stats_row **rows; /* worst delay first; valid until the table changes */
-	size_t count;
-	struct stats_row other;	 /* the waits that have no row of their own */
-	struct row_entry *index; /* private, like @capacity */
-	size_t capacity;
 };
 
 /* All zeros is empty. About 32 KiB. */
@@ -71,15 +56,7 @@ uint64_t cpu_stats_worst(const struct cpu_stats *cpu);
 /* The longest delay, unfinished wait or tick lateness. */
 uint64_t stats_worst(const struct stats *stats);
 
-/* Over both kinds of wait: the longest delay, and the number of waits. */
-uint64_t stats_row_worst(const struct stats_row *row);
-uint64_t stats_row_count(const struct stats_row *row);
-
 /* The CPUs that have figures. */
 struct cpuset stats_cpus(const struct stats *stats);
-
-/* A table's rows, followed by its other row unless that is empty. */
-size_t row_table_length(const struct row_table *table);
-const struct stats_row *row_table_at(const struct row_table *table, size_t index);
 
 #endif

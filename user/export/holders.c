@@ -3,6 +3,7 @@
 #include "export/holders.h"
 #include "analysis/labels.h"
 #include "export/json_parts.h"
+#include "export/plain.h"
 #include "lib/duration.h"
 #include "lib/text.h"
 
@@ -98,8 +99,7 @@ void holdups_write_text(FILE *out, const struct holdups *holdups, size_t limit)
 		fputc('\n', out);
 	}
 	if (shown < holdups->count)
-		fprintf(out, "and %s more; --top 0 lists them all\n",
-			count_text(holdups->count - shown).text);
+		plain_write_more(out, holdups->count - shown);
 }
 
 static json_t *json_of_holdup(const struct holdup *holdup, const struct names *names)

@@ -18,6 +18,12 @@ void plain_write_config(FILE *out, const struct latmon_config *config, const str
 void plain_write_percentiles(FILE *out, const struct hist_report *report);
 void plain_write_gaps(FILE *out, const struct stats *stats);
 
+/* Ends a line with the CPUs and the period. */
+void plain_write_scope(FILE *out, const struct cpuset *cpus, uint64_t period_ns);
+
+/* The last line of a table that --top has cut short. */
+void plain_write_more(FILE *out, size_t hidden);
+
 /* The wall time, for comparing with logs, unless it is 0 or in the second *@latest. */
 void plain_write_heading(FILE *out, time_t *latest, uint64_t wall_ns);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One kind of latency, as a panel or as columns of a row. */
+/* One kind of latency, as columns of a row. */
 #ifndef LATMON_TOP_VIEWS_SERIES_H
 #define LATMON_TOP_VIEWS_SERIES_H
 
@@ -22,8 +22,5 @@ void row_set_series(struct row *row, int column, const struct scene *scene, stru
 
 /* Draws "@title: the page's series", and takes its row from @area. */
 void draw_series_heading(const struct scene *scene, struct area *area, const char *title);
-
-/* Fills @area with a panel for each series, up to @most_across of them side by side. */
-void draw_panels(const struct scene *scene, struct area area, int most_across);
 
 #endif
