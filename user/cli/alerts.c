@@ -4,12 +4,13 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/session.h"
 #include "cli/signals.h"
 #include "export/machine.h"
 #include "export/plain.h"
 #include "lib/clock.h"
 #include "lib/duration.h"
+#include "lib/record.h"
+#include "options/options.h"
 
 /* The kernel gives the initial PID namespace this inode on every machine. */
 #define INITIAL_PID_NAMESPACE 0xeffffffcU

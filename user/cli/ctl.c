@@ -2,9 +2,9 @@
 #include <errno.h>
 
 #include "cli/commands.h"
-#include "cli/session.h"
 #include "export/json.h"
 #include "export/plain.h"
+#include "options/launch.h"
 
 struct ctl_command {
 	struct options options;

@@ -2,10 +2,10 @@
 #include <errno.h>
 
 #include "cli/commands.h"
-#include "cli/session.h"
 #include "export/machine.h"
 #include "export/plain.h"
 #include "lib/duration.h"
+#include "options/options.h"
 
 struct defaults_command {
 	struct options options;

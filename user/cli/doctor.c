@@ -2,9 +2,9 @@
 #include <errno.h>
 
 #include "cli/commands.h"
-#include "cli/session.h"
 #include "doctor/checks.h"
 #include "doctor/diagnosis.h"
+#include "options/options.h"
 
 struct doctor_command {
 	const char *root;
@@ -61,10 +61,8 @@ static int diagnose(const struct doctor_command *doctor, const struct patient *p
 	return STATUS_DONE;
 }
 
-static int check_arguments(const struct doctor_command *doctor, char **command, struct error *error)
+static int check_arguments(const struct doctor_command *doctor, struct error *error)
 {
-	if (command)
-		return error_set(error, EINVAL, "doctor runs no command");
 	if (doctor->self_test && *doctor->root)
 		return error_set(error, EINVAL,
 				 "--self-test runs on this machine, so it cannot go with --root");
@@ -94,7 +92,7 @@ int doctor_main(int argc, char **argv)
 	struct patient patient;
 	struct error error;
 
-	if (check_arguments(&doctor, parse_command_line(&usage, argc, argv), &error) ||
+	if (parse_options_only(&usage, argc, argv, &error) || check_arguments(&doctor, &error) ||
 	    patient_admit(&patient, doctor.root, doctor.module, &error))
 		return print_failure(&error);
 	return diagnose(&doctor, &patient);

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
-#include <sys/epoll.h>
-#include <sys/timerfd.h>
-#include <unistd.h>
 
 #include "analysis/stats.h"
 #include "cli/flight.h"
+#include "cli/flight_alarm.h"
 #include "cli/flight_programs.h"
 #include "cli/flight_store.h"
 #include "lib/capture/describe.h"
@@ -16,8 +13,7 @@
 #include "lib/text.h"
 #include "lib/trigger.h"
 
-#define RING_SIZE (4U << 20)
-#define TEND_NS	  (100 * NS_PER_MS) /* between looks at running programs */
+#define TEND_NS (100 * NS_PER_MS) /* between looks at running programs */
 
 /* Times are those of the records' clock. */
 struct flight {
@@ -26,7 +22,7 @@ struct flight {
 	struct settings settings; /* and with COMMAND's rule */
 	struct monitor *monitor;
 	uint64_t started_ns;
-	int epoll, timer;
+	struct flight_alarm alarm;
 
 	struct pace pace;
 	struct flight_capture held; /* taken, but not saved yet */
@@ -34,22 +30,6 @@ struct flight {
 	struct flight_programs programs;
 	struct flight_counts counts;
 };
-
-static void adapt_options(struct options *options, uint64_t trigger_ns)
-{
-	struct latmon_config *config = &options->settings.config;
-
-	config->flags &= LATMON_CONFIG_NOHZ_FULL | LATMON_CONFIG_ALERT;
-	config->flags |= LATMON_CONFIG_OVERWRITE | LATMON_CONFIG_CAUSES | LATMON_CONFIG_SWITCHES |
-			 (config->period_ns ? LATMON_CONFIG_SAMPLES : 0);
-	config->microsecond_bins = 0;
-	if (!options->ring_size_given)
-		config->ring_size = settings_fit_ring_size(&options->settings, RING_SIZE);
-	/* Only an outlier can be a spike. */
-	for (unsigned int kind = 0; kind < LATMON_KINDS; kind++)
-		if (config->threshold_ns[kind] != LATMON_NEVER)
-			config->threshold_ns[kind] = MIN(config->threshold_ns[kind], trigger_ns);
-}
 
 static int set_floor(const struct flight *flight, uint64_t floor_ns, struct error *error)
 {
@@ -62,25 +42,11 @@ static int set_floor(const struct flight *flight, uint64_t floor_ns, struct erro
 	return trigger_set(flight->monitor, trigger, error);
 }
 
-static int watch(const struct flight *flight, int operation, int fd, uint32_t events,
-		 struct error *error)
-{
-	struct epoll_event event = { .events = events };
-
-	if (epoll_ctl(flight->epoll, operation, fd, &event))
-		return error_set(error, errno, "cannot wait for the trigger: %m");
-	return 0;
-}
-
 /* The trigger is set before the start, so that COMMAND's first moments count too. */
 static int prepare(struct flight *flight, struct error *error)
 {
 	int err;
 
-	flight->epoll = epoll_create1(EPOLL_CLOEXEC);
-	flight->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
-	if (flight->epoll < 0 || flight->timer < 0)
-		return error_set(error, errno, "cannot wait for the trigger: %m");
 	err = monitor_open(&flight->monitor, error) ?:
 						      trigger_check_support(flight->monitor, error);
 	if (!err)
@@ -88,9 +54,7 @@ static int prepare(struct flight *flight, struct error *error)
 	if (!err)
 		err = set_floor(flight, 0, error);
 	if (!err)
-		err = watch(flight, EPOLL_CTL_ADD, flight->timer, EPOLLIN, error);
-	if (!err)
-		err = watch(flight, EPOLL_CTL_ADD, monitor_fd(flight->monitor), EPOLLIN, error);
+		err = flight_alarm_open(&flight->alarm, monitor_fd(flight->monitor), error);
 	return err ?: flight_store_open(&flight->store, flight->wanted.directory, error);
 }
 
@@ -145,8 +109,9 @@ int flight_open(struct flight **flight, const struct flight_options *wanted,
 	new->wanted = *wanted;
 	new->options = *options;
 	new->options.command = child ? options->command : NULL;
-	adapt_options(&new->options, wanted->trigger_ns);
+	flight_options_apply(wanted, &new->options);
 	new->pace.gap_ns = wanted->gap_ns;
+	new->alarm = FLIGHT_ALARM_CLOSED;
 	new->held.fd = -1;
 	new->store.fd = -1;
 	new->store.max_captures = wanted->max_captures;
@@ -257,21 +222,6 @@ static void save(struct flight *flight)
 	malloc_trim(0);
 }
 
-/* A fired monitor stays readable, so then only the timer is waited for. */
-static int sleep_until(const struct flight *flight, uint64_t deadline_ns, bool armed,
-		       struct error *error)
-{
-	const uint64_t now = record_clock_ns(), left = deadline_ns > now ? deadline_ns - now : 1;
-	struct itimerspec timer = {};
-
-	if (deadline_ns != UINT64_MAX)
-		timer.it_value = ns_to_timespec(left);
-	if (timerfd_settime(flight->timer, 0, &timer, NULL))
-		return error_set(error, errno, "cannot set a timer: %m");
-	return watch(flight, EPOLL_CTL_MOD, monitor_fd(flight->monitor), armed ? EPOLLIN : 0,
-		     error);
-}
-
 static int plan(struct flight *flight, uint64_t until_ns, struct error *error)
 {
 	const uint64_t now = record_clock_ns();
@@ -280,7 +230,10 @@ static int plan(struct flight *flight, uint64_t until_ns, struct error *error)
 
 	if (flight_programs_tend(&flight->programs))
 		deadline_ns = MIN(deadline_ns, now + TEND_NS);
-	return err ?: sleep_until(flight, deadline_ns, until_ns == LATMON_NEVER, error);
+	/* A fired monitor stays readable, so then only the deadline is waited for. */
+	return err   ?:
+		       flight_alarm_set(&flight->alarm, deadline_ns, until_ns == LATMON_NEVER,
+					error);
 }
 
 int flight_poll(struct flight *flight, struct error *error)
@@ -320,7 +273,7 @@ int flight_finish(struct flight *flight, struct error *error)
 
 int flight_fd(const struct flight *flight)
 {
-	return flight ? flight->epoll : -1;
+	return flight ? flight->alarm.fd : -1;
 }
 
 struct flight_counts flight_counts(const struct flight *flight)
@@ -346,9 +299,6 @@ void flight_close(struct flight *flight)
 	flight_capture_clear(&flight->held);
 	flight_store_close(&flight->store);
 	flight_programs_end(&flight->programs);
-	if (flight->timer >= 0)
-		close(flight->timer);
-	if (flight->epoll >= 0)
-		close(flight->epoll);
+	flight_alarm_close(&flight->alarm);
 	free(flight);
 }

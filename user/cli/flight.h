@@ -7,17 +7,8 @@
 #ifndef LATMON_CLI_FLIGHT_H
 #define LATMON_CLI_FLIGHT_H
 
+#include "cli/flight_options.h"
 #include "options/launch.h"
-
-struct flight_options {
-	uint64_t trigger_ns; /* 0 if no recorder is wanted */
-	uint64_t before_ns, after_ns;
-	uint64_t gap_ns;
-	uint64_t max_captures, max_bytes;
-	const char *directory;
-	const char *program; /* or NULL */
-	bool tuned;	     /* an option other than --trigger was given */
-};
 
 /* Since flight_open(). */
 struct flight_counts {
@@ -29,14 +20,6 @@ struct flight_counts {
 };
 
 struct flight;
-
-/* For a group whose target is a struct flight_options, after flight_options_init(). */
-extern const struct option_spec flight_option_specs[];
-
-void flight_options_init(struct flight_options *wanted);
-
-/* After parsing, with or without --trigger: refuses options that do not go together. */
-int flight_options_check(const struct flight_options *wanted, struct error *error);
 
 /*
  * Starts recording with the CPUs, period, thresholds and filter of @options, and runs its COMMAND,

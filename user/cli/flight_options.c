@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 
-#include "cli/flight.h"
+#include "cli/flight_options.h"
 #include "cli/flight_programs.h"
 #include "lib/duration.h"
 
 #define MAX_CAPTURES 100000
+#define RING_SIZE    (4U << 20)
 
 static int parse_trigger(void *target, const char *argument, struct error *error)
 {
@@ -108,4 +109,21 @@ int flight_options_check(const struct flight_options *wanted, struct error *erro
 		return error_set(error, EINVAL,
 				 "--trigger needs a directory for its captures: --capture-dir DIR");
 	return 0;
+}
+
+void flight_options_apply(const struct flight_options *wanted, struct options *options)
+{
+	struct latmon_config *config = &options->settings.config;
+
+	config->flags &= LATMON_CONFIG_NOHZ_FULL | LATMON_CONFIG_ALERT;
+	config->flags |= LATMON_CONFIG_OVERWRITE | LATMON_CONFIG_CAUSES | LATMON_CONFIG_SWITCHES |
+			 (config->period_ns ? LATMON_CONFIG_SAMPLES : 0);
+	config->microsecond_bins = 0;
+	if (!options->ring_size_given)
+		config->ring_size = settings_fit_ring_size(&options->settings, RING_SIZE);
+	/* Only an outlier can be a spike. */
+	for (unsigned int kind = 0; kind < LATMON_KINDS; kind++)
+		if (config->threshold_ns[kind] != LATMON_NEVER)
+			config->threshold_ns[kind] =
+				MIN(config->threshold_ns[kind], wanted->trigger_ns);
 }

@@ -10,7 +10,7 @@
 
 #include "cli/flight_programs.h"
 #include "lib/clock.h"
-#include "options/parser.h"
+#include "options/messages.h"
 
 #define TIME_LIMIT_NS (60 * NS_PER_S)
 

@@ -17,7 +17,7 @@
 #include "lib/array.h"
 #include "lib/capture/reader.h"
 #include "lib/duration.h"
-#include "options/parser.h"
+#include "options/messages.h"
 
 /* As in spike-20260131T235959.123456Z-40123us.latmon: when, in UTC, and how bad. */
 #define NAME_PATTERN "spike-+([0-9])T+([0-9]).+([0-9])Z-+([0-9])us.latmon"

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "options/parser.h"
+#include "options/messages.h"
 
 static const struct command {
 	const char *name;

@@ -1,28 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <stdlib.h>
 
 #include "cli/commands.h"
 #include "cli/flight.h"
 #include "cli/http.h"
+#include "cli/serve_options.h"
 #include "cli/session.h"
 #include "cli/signals.h"
 #include "export/prometheus.h"
 #include "lib/clock.h"
 #include "lib/textfile.h"
 
-#define DEFAULT_ADDRESS	    "127.0.0.1:9747"
-#define DEFAULT_PERIOD_NS   (10 * NS_PER_MS)
-#define DEFAULT_INTERVAL_NS (15 * NS_PER_S)
-#define DEFAULT_CGROUPS	    100
-#define MAX_CGROUPS	    1024
-#define MAX_CGROUP_DEPTH    64
+#define DEFAULT_PERIOD_NS (10 * NS_PER_MS)
 
 struct serve_command {
 	struct session session;
-	struct listen_address address; /* its length is 0 for none */
-	const char *textfile;
-	uint64_t interval_ns;
+	struct serve_options wanted;
 	struct flight_options flight_options;
 
 	struct flight *flight;
@@ -31,63 +24,6 @@ struct serve_command {
 	int scrape_failure; /* of a snapshot, which ends the run */
 	uint64_t write_ns;  /* when the textfile is due */
 	bool writing_fails;
-};
-
-static int parse_listen(void *target, const char *argument, struct error *error)
-{
-	struct serve_command *serve = target;
-
-	if (serve->address.length)
-		return error_set(error, EINVAL, "give it once; ':PORT' listens on every address");
-	return listen_address_parse(&serve->address, argument, error);
-}
-
-static int parse_textfile(void *target, const char *argument, struct error *error)
-{
-	struct serve_command *serve = target;
-
-	return parse_text(&serve->textfile, argument, error);
-}
-
-static int parse_interval(void *target, const char *argument, struct error *error)
-{
-	struct serve_command *serve = target;
-	int err = duration_parse(argument, &serve->interval_ns, error);
-
-	if (!err && serve->interval_ns < NS_PER_S)
-		return error_set(error, ERANGE, "'%s' is under 1 s", argument);
-	return err;
-}
-
-static int parse_max_cgroups(void *target, const char *argument, struct error *error)
-{
-	struct serve_command *serve = target;
-
-	return parse_number(argument, 0, MAX_CGROUPS, &serve->metrics.cgroups.limit, error);
-}
-
-static int parse_cgroup_depth(void *target, const char *argument, struct error *error)
-{
-	struct serve_command *serve = target;
-
-	return parse_number(argument, 1, MAX_CGROUP_DEPTH, &serve->metrics.cgroups.depth, error);
-}
-
-static const struct option_spec serve_options[] = {
-	{ "listen", 0, "ADDR:PORT",
-	  "serve /metrics there (default " DEFAULT_ADDRESS ");\n"
-	  "[::1]:PORT for IPv6, :PORT for every address",
-	  parse_listen },
-	{ "textfile", 0, "PATH", "write the metrics to PATH for node_exporter instead",
-	  parse_textfile },
-	{ "interval", 0, "T", "rewrite that file every T (default 15s)", parse_interval },
-	{ "max-cgroups", 0, "N",
-	  "give N cgroups their own figures (default 100) and\n"
-	  "add up the rest; 0 for no figures by cgroup",
-	  parse_max_cgroups },
-	{ "cgroup-depth", 0, "N", "count deeper cgroups as their ancestor at level N",
-	  parse_cgroup_depth },
-	{},
 };
 
 static void write_flight_counts(FILE *out, struct flight_counts counts)
@@ -139,7 +75,7 @@ static int write_textfile(const struct serve_command *serve, struct error *error
 {
 	size_t size = 0;
 	char *page = write_page(serve, &size);
-	int err = page ? textfile_replace(serve->textfile, page, size, error) :
+	int err = page ? textfile_replace(serve->wanted.textfile, page, size, error) :
 			 error_no_memory(error);
 
 	free(page);
@@ -155,11 +91,11 @@ static int update_textfile(struct serve_command *serve)
 
 	if (err)
 		return err;
-	serve->write_ns = monotonic_ns() + serve->interval_ns;
+	serve->write_ns = monotonic_ns() + serve->wanted.interval_ns;
 	fails = write_textfile(serve, &error);
 	if (fails && !serve->writing_fails)
 		print_notice("%s; trying again every %s", error.message,
-			     duration_brief(serve->interval_ns).text);
+			     duration_brief(serve->wanted.interval_ns).text);
 	else if (!fails && serve->writing_fails)
 		print_notice("the textfile is up to date again");
 	serve->writing_fails = fails;
@@ -208,7 +144,7 @@ static int begin(struct session *session, struct error *error)
 	if (serve->http) {
 		session->fds[session->fd_count++] = http_fd(serve->http);
 		print_notice("serving http://%s/metrics",
-			     listen_address_text(&serve->address).text);
+			     listen_address_text(&serve->wanted.address).text);
 	}
 	return 0;
 }
@@ -234,7 +170,7 @@ static int end(struct session *session, const struct stats *stats __maybe_unused
 	struct serve_command *serve = session->context;
 	int err = flight_finish(serve->flight, &session->error);
 
-	return err || !serve->textfile ? err : write_textfile(serve, &session->error);
+	return err || !serve->wanted.textfile ? err : write_textfile(serve, &session->error);
 }
 
 static const struct session_sink metrics_sink = {
@@ -245,24 +181,20 @@ static const struct session_sink metrics_sink = {
 
 static int prepare(struct serve_command *serve, struct error *error)
 {
-	int err = flight_options_check(&serve->flight_options, error);
+	struct serve_options *wanted = &serve->wanted;
+	const int err = flight_options_check(&serve->flight_options, error) ?:
+				serve_options_finish(wanted, error);
 
 	if (err)
 		return err;
-	if (serve->interval_ns && !serve->textfile)
-		return error_set(error, EINVAL,
-				 "--interval needs --textfile; a scrape is always up to date");
-	serve->interval_ns = serve->interval_ns ?: DEFAULT_INTERVAL_NS;
-	serve->write_ns = serve->textfile ? 0 : UINT64_MAX;
-	if (serve->metrics.cgroups.limit)
+	serve->write_ns = wanted->textfile ? 0 : UINT64_MAX;
+	serve->metrics.cgroups.limit = wanted->max_cgroups;
+	serve->metrics.cgroups.depth = wanted->cgroup_depth;
+	if (wanted->max_cgroups)
 		serve->session.options.settings.config.flags |= LATMON_CONFIG_ROWS;
-	if (serve->textfile)
-		err = textfile_check(serve->textfile, error);
-	else
-		err = serve->address.length ? 0 : parse_listen(serve, DEFAULT_ADDRESS, error);
-	if (err || !serve->address.length)
-		return err;
-	return http_open(&serve->http, &serve->address, scrape, serve, error);
+	if (!wanted->address.length)
+		return 0;
+	return http_open(&serve->http, &wanted->address, scrape, serve, error);
 }
 
 static int run(struct serve_command *serve)
@@ -286,11 +218,10 @@ int serve_main(int argc, char **argv)
 			.sink = &metrics_sink,
 			.totals_only = true,
 		},
-		.metrics.cgroups.limit = DEFAULT_CGROUPS,
 	};
 	struct options *options = &serve.session.options;
 	const struct option_group groups[] = {
-		{ serve_options, &serve },
+		{ serve_option_specs, &serve.wanted },
 		{ flight_option_specs, &serve.flight_options },
 		{ outlier_options, options },
 		{ cpu_options, options },
@@ -312,6 +243,7 @@ int serve_main(int argc, char **argv)
 	struct error error;
 
 	options_init(options);
+	serve_options_init(&serve.wanted);
 	flight_options_init(&serve.flight_options);
 	options->settings.config.period_ns = DEFAULT_PERIOD_NS;
 	if (options_finish(options, parse_command_line(&usage, argc, argv), &error))

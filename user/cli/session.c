@@ -24,8 +24,7 @@
 
 #define OWN_FDS 2 /* standard output and the monitor */
 
-#define MIN_INTERVAL_NS (10 * NS_PER_MS)
-#define NO_DEADLINE	UINT64_MAX
+#define NO_DEADLINE UINT64_MAX
 
 struct run {
 	struct session *session;
@@ -35,39 +34,6 @@ struct run {
 	uint64_t end_ns, report_ns, refresh_ns; /* deadlines */
 	uint64_t rest_ns;			/* if not 0, the rings are left alone until then */
 	bool child_ended;			/* by itself, before the run did */
-};
-
-const struct option_spec json_options[] = {
-	{ "json", 0, NULL, "print JSON", parse_flag },
-	{},
-};
-
-static int parse_top(void *target, const char *argument, struct error *error)
-{
-	struct session *session = target;
-
-	return parse_number(argument, 0, UINT32_MAX, &session->row_limit, error);
-}
-
-static int parse_interval(void *target, const char *argument, struct error *error)
-{
-	struct session *session = target;
-	uint64_t *ns = &session->interval_ns;
-	int err = duration_parse(argument, ns, error);
-
-	if (!err && *ns && *ns < MIN_INTERVAL_NS)
-		return error_set(error, ERANGE, "'%s' is under %s", argument,
-				 duration_brief(MIN_INTERVAL_NS).text);
-	return err;
-}
-
-const struct option_spec periodic_options[] = {
-	{ "top", 0, "N",
-	  "list N rows of each table (default 20), or\n"
-	  "0 for all; JSON always has all",
-	  parse_top },
-	{ "interval", 0, "T", "report every T, each time on that stretch alone", parse_interval },
-	{},
 };
 
 static int pass_record(void *context, const struct latmon_record *record)

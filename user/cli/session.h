@@ -60,9 +60,6 @@ struct session {
 /* --top and --interval, for a group whose target is a struct session. */
 extern const struct option_spec periodic_options[];
 
-/* For a group whose target is a bool. */
-extern const struct option_spec json_options[];
-
 /*
  * Measures until the duration is over, COMMAND ends, a signal asks, or nobody reads the output.
  * All records come before the last report. Prints any error, and returns the exit status.

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/commands.h"
-#include "cli/session.h"
 #include "export/machine.h"
 #include "lib/live_names.h"
+#include "options/options.h"
 
 static int show_status(bool json, struct error *error)
 {

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "analysis/labels.h"
@@ -137,32 +134,6 @@ static int parse_kinds(void *target, const char *argument, struct error *error)
 	return parse_list(argument, add_kind, target, error);
 }
 
-/* Returns what "", "K", "MiB" and so on multiply by, or 0. */
-static uint64_t size_unit(const char *suffix)
-{
-	static const char *const units[][3] = { { "", "B", "bytes" },
-						{ "K", "KB", "KiB" },
-						{ "M", "MB", "MiB" },
-						{ "G", "GB", "GiB" } };
-
-	for (size_t power = 0; power < ARRAY_SIZE(units); power++)
-		for (size_t i = 0; i < ARRAY_SIZE(units[0]); i++)
-			if (text_is_word(suffix, units[power][i]))
-				return 1ULL << (10 * power);
-	return 0;
-}
-
-uint64_t size_from_text(const char *text)
-{
-	char *suffix;
-	const uint64_t number = strtoull(text, &suffix, 10);
-	uint64_t size;
-
-	if (strchr(text, '-') || __builtin_mul_overflow(number, size_unit(suffix), &size))
-		return 0;
-	return size;
-}
-
 static int parse_ring_size(void *target, const char *argument, struct error *error)
 {
 	struct options *options = target;
@@ -232,6 +203,11 @@ const struct option_spec run_options[] = {
 
 const struct option_spec fail_over_options[] = {
 	{ "fail-over", 0, "T", fail_over_help, parse_fail_over },
+	{},
+};
+
+const struct option_spec json_options[] = {
+	{ "json", 0, NULL, "print JSON", parse_flag },
 	{},
 };
 

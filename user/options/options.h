@@ -30,8 +30,8 @@ extern const struct option_spec alert_threshold_options[];
 /* -C, --period, --ring-size and --threshold: what the machine has defaults for. */
 extern const struct option_spec default_options[];
 
-/* The bytes in "512K", "1 GiB" and so on; 0 if it is no size. */
-uint64_t size_from_text(const char *text);
+/* --json, for a group whose target is a bool. */
+extern const struct option_spec json_options[];
 
 void options_init(struct options *options);
 

@@ -1,23 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <assert.h>
-#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
-#include <inttypes.h>
-#include <limits.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/duration.h"
 #include "lib/text.h"
 #include "options/parser.h"
 
 #define MAX_OPTIONS	64
 #define FIRST_LONG_CODE 256 /* what getopt_long() returns for options without a letter */
 #define HELP_COLUMN	24
-#define BLANKS		" \t\r\n"
 
 /* A usage's groups as one list, in the forms that getopt_long() wants. */
 struct parser {
@@ -28,42 +22,6 @@ struct parser {
 	struct option longs[MAX_OPTIONS + 1];
 	char letters[2 * MAX_OPTIONS + 3];
 };
-
-void print_notice(const char *format, ...)
-{
-	char message[1024];
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(message, sizeof(message), format, arguments);
-	va_end(arguments);
-	fprintf(stderr, "%s: %s\n", program_invocation_short_name, message);
-}
-
-int print_failure(const struct error *error)
-{
-	print_notice("%s", error->message);
-	return STATUS_ERROR;
-}
-
-int flush_output(struct error *error)
-{
-	if (fflush(stdout) || ferror(stdout))
-		return error_set(error, errno ?: EIO, "cannot write the output: %m");
-	return 0;
-}
-
-void exit_after_output(void)
-{
-	struct error error;
-
-	exit(flush_output(&error) ? print_failure(&error) : STATUS_DONE);
-}
-
-void print_version(void)
-{
-	puts("latmon " LATMON_VERSION);
-}
 
 static void print_option(const struct option_spec *spec)
 {
@@ -213,62 +171,4 @@ int parse_options_only(const struct usage *usage, int argc, char **argv, struct 
 	if (parse_command_line(usage, argc, argv))
 		return error_set(error, EINVAL, "%s runs no command", argv[0]);
 	return 0;
-}
-
-int parse_number(const char *text, uint64_t min, uint64_t max, uint64_t *number,
-		 struct error *error)
-{
-	const char *digits = text + strspn(text, BLANKS);
-	uint64_t value;
-	char *end;
-
-	errno = 0;
-	value = strtoull(digits, &end, 10);
-	if (!isdigit((unsigned char)*digits) || end[strspn(end, BLANKS)] || errno || value < min ||
-	    value > max)
-		return error_set(error, EINVAL,
-				 "'%.64s' is not a number from %" PRIu64 " to %" PRIu64, text, min,
-				 max);
-	*number = value;
-	return 0;
-}
-
-int parse_list(const char *text, int (*parse)(void *, const char *, struct error *), void *target,
-	       struct error *error)
-{
-	char *copy = strdup(text), *rest, *item;
-	int err = 0;
-
-	if (!copy)
-		return error_no_memory(error);
-	item = strtok_r(copy, "," BLANKS, &rest);
-	if (!item)
-		err = error_set(error, EINVAL, "the list is empty");
-	for (; item && !err; item = strtok_r(NULL, "," BLANKS, &rest))
-		err = parse(target, item, error);
-	free(copy);
-	return err;
-}
-
-int parse_fd(void *target, const char *argument, struct error *error)
-{
-	return parse_number(argument, 0, INT_MAX, target, error);
-}
-
-int parse_text(void *target, const char *argument, struct error *error __maybe_unused)
-{
-	*(const char **)target = argument;
-	return 0;
-}
-
-int parse_flag(void *target, const char *argument __maybe_unused,
-	       struct error *error __maybe_unused)
-{
-	*(bool *)target = true;
-	return 0;
-}
-
-int parse_time(void *target, const char *argument, struct error *error)
-{
-	return duration_parse(argument, target, error);
 }

@@ -3,14 +3,8 @@
 #ifndef LATMON_OPTIONS_PARSER_H
 #define LATMON_OPTIONS_PARSER_H
 
-#include "lib/error.h"
-
-enum exit_status {
-	STATUS_DONE = 0,
-	STATUS_ERROR = 1,
-	STATUS_LIMIT_PASSED = 2,
-	STATUS_COMMAND_FAILED = 3,
-};
+#include "options/messages.h"
+#include "options/values.h"
 
 struct option_spec {
 	const char *name;     /* the long name; NULL ends a table */
@@ -44,39 +38,5 @@ char **parse_command_line(const struct usage *usage, int argc, char **argv);
 
 /* The same for a program that runs no COMMAND, and so fails if there is one. */
 int parse_options_only(const struct usage *usage, int argc, char **argv, struct error *error);
-
-/* Parses a whole decimal number from @min to @max. */
-int parse_number(const char *text, uint64_t min, uint64_t max, uint64_t *number,
-		 struct error *error);
-
-/* Calls @parse for each item of a list that is separated by commas or spaces. */
-int parse_list(const char *text, int (*parse)(void *, const char *, struct error *), void *target,
-	       struct error *error);
-
-#define NO_FD UINT64_MAX
-
-/* Sets the uint64_t that @target points to, which starts as NO_FD, to a descriptor's number. */
-int parse_fd(void *target, const char *argument, struct error *error);
-
-/* Sets the const char * that @target points to. */
-int parse_text(void *target, const char *argument, struct error *error);
-int parse_time(void *target, const char *argument, struct error *error); /* a uint64_t */
-
-/* Sets the bool that @target points to. */
-int parse_flag(void *target, const char *argument, struct error *error);
-
-/* Prints "PROGRAM: message" on standard error. */
-void print_notice(const char *format, ...) __printf(1, 2);
-
-/* Prints the error likewise and returns STATUS_ERROR. */
-int print_failure(const struct error *error);
-
-void print_version(void);
-
-/* Flushes standard output, and fails if any write to it has. */
-int flush_output(struct error *error);
-
-/* Exits with STATUS_DONE, unless standard output could not be written. */
-_Noreturn void exit_after_output(void);
 
 #endif
