@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "analysis/comparison.h"
-#include "lib/record.h"
 #include "lib/text.h"
 
 static struct measure *get_measure(struct measure **table, const char *name)

@@ -8,7 +8,6 @@
 #include "export/machine.h"
 #include "export/plain.h"
 #include "lib/clock.h"
-#include "lib/duration.h"
 #include "lib/record.h"
 #include "options/options.h"
 

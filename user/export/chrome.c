@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "analysis/labels.h"
 #include "export/chrome.h"
 #include "export/ftrace.h"
 #include "export/json_parts.h"

@@ -11,7 +11,10 @@
 
 #define ESCAPE_LENGTH 4
 
-/* Returns the length of the UTF-8 character at @text, or 0 if it is not well formed. */
+/*
+ * Returns the length of the UTF-8 character at @text, or 0 if it is not well formed. Not mbrtowc(),
+ * because files must be UTF-8 in any locale.
+ */
 static unsigned int decode(const char *text, wchar_t *character)
 {
 	static const wchar_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };

@@ -4,7 +4,6 @@
 #include "top/figures.h"
 #include "top/views/outlier.h"
 #include "top/views/previews.h"
-#include "top/views/series.h"
 
 #define BADGE_WIDTH	  11
 #define VERDICT_HEIGHT	  2
