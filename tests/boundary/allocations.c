@@ -10,7 +10,7 @@
 #include "../abi/abi.h"
 #include "../abi/genl.h"
 
-/* Each page of a table is an allocation. */
+/* Under sanitizers, each page of a table takes long. */
 #define SMALL_TABLES "cpus=0-2 max_tasks=256 task_rows=4 cgroup_rows=1 ring_kb=4 period_us=10000"
 
 static int fail_nth;
@@ -40,11 +40,24 @@ static int disarm(int error)
 /* Evaluates @call, which gives 0 or an errno, with the fault. */
 #define FAULTY(call) (arm(), disarm(call))
 
+/*
+ * vmalloc() takes its pages one by one, and a start takes thousands. Each such call also has
+ * smaller allocations that fail it, so single pages are spared unless a trial asks.
+ */
+static void fail_single_pages(bool wanted)
+{
+	const int fd = open("/sys/kernel/debug/fail_page_alloc/min-order", O_WRONLY);
+
+	assert_int_equal(write(fd, wanted ? "0" : "1", 1), 1);
+	close(fd);
+}
+
 static void repeat(const char *name, void (*trial)(void), bool with_monitor)
 {
 	refusals = nth = 0;
 	do {
 		nth++;
+		fail_single_pages(false);
 		if (with_monitor)
 			set_up(NULL);
 		trial();
@@ -154,6 +167,7 @@ TRIALS(adding_cpus, true)
 	set_flags(0);
 	assert_ok(select_cpus(monitor, 0x4));
 	start(monitor);
+	fail_single_pages(true);
 	INSIST(SET_CPUS, latmon_cpus, .bitmap = (uintptr_t)&mask, .bitmap_size = 1);
 	assert_int_equal(get_cpus(monitor, LATMON_CPUS_ACTIVE), mask);
 }
@@ -264,6 +278,7 @@ static int map_far_away(void)
 	void *const far = (void *)(1UL << 40);
 	const int flags = MAP_SHARED | MAP_FIXED_NOREPLACE, size = getpagesize();
 
+	fail_single_pages(true);
 	return FAULTY(error_of((long)mmap(far, size, PROT_READ, flags, monitor, LATMON_MMAP_RING(0)))) ?:
 		       munmap(far, size);
 }

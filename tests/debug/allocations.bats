@@ -15,7 +15,7 @@ load ../guest/guest
 		echo N >/sys/kernel/debug/failslab/ignore-gfp-wait
 		echo N >/sys/kernel/debug/fail_page_alloc/ignore-gfp-wait
 		echo N >/sys/kernel/debug/fail_page_alloc/ignore-gfp-highmem
-		echo 0 >/sys/kernel/debug/fail_page_alloc/min-order
+		echo 1 >/sys/kernel/rcu_expedited
 		echo on >/proc/sys/kernel/printk_devkmsg
 		echo 4 >/proc/sys/kernel/printk
 

@@ -35,10 +35,13 @@ load guest
 		latmon-load slack --time 20ms --period 50ms --count 10 >slack.json
 		kill -CONT ${pid[events]}
 		stop events
+		# Newer kernels fire no timer that is armed in the past. Whoever arms it does the waking.
+		attempt fires test ! -e /sys/kernel/tracing/events/timer/hrtimer_start_expired
 	EOF
 	# On PREEMPT_RT the victim then waits again, for a lock that the timer's callback holds.
-	check '$past, $step | . as $victim | $events | waits_seen_by($victim) | first | adds_up,
-		(.timer | is(true)), (.delay_ns | below($victim.delay_ns))'
+	check '[$past, $fires == 0], [$step, true] | . as [$victim, $by_timer] | $events |
+		waits_seen_by($victim) | first | adds_up,
+		(.timer | is($by_timer)), (.delay_ns | below($victim.delay_ns))'
 	check '$slack.max_late_ns | at_least(10 | ms)'
 	check '$events | wakeups_of($slack.tid) | map(select(.timer)) | (length | is(10)),
 		(.[].timer_late_ns | below(50 | us))'
