@@ -13,6 +13,7 @@ stress() {
 	{
 		# Short grace periods leave a late reader of freed memory less time to get away.
 		echo '. "$SOURCE/tests/stress/memory.bash"; echo 1 >/sys/kernel/rcu_expedited'
+		echo '. "$SOURCE/tests/stress/patching.bash"; avoid_code_patching'
 		# A slow machine makes the kernel warn of short quota periods, under a scheduler lock.
 		# Sending that to the console is a lock inversion of its own, which ends lockdep's work.
 		echo 'echo 4 >/proc/sys/kernel/printk'
