@@ -6,8 +6,8 @@ latmon-y := $(addprefix kmod/, \
 	main.o defaults.o device.o ioctl.o stream.o text.o \
 	monitor.o control.o watch.o filter.o sampler.o notify.o snapshot.o rows.o unfinished.o \
 	tracker.o probes.o cpu.o sched.o timers.o \
-	journal.o interrupts.o names.o throttle.o quota.o explain.o outlier.o identity.o \
-	stack.o samples.o user_stack.o switches.o syscalls.o trigger.o \
+	journal.o interrupts.o names.o throttle.o quota.o explain.o outlier.o wait_record.o \
+	identity.o stack.o samples.o user_stack.o switches.o syscalls.o trigger.o \
 	netlink.o messages.o alerts.o \
 	core/wait.o core/table.o core/ring.o core/lateness.o core/history.o core/causes.o \
 	core/syscall_table.o)

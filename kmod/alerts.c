@@ -9,9 +9,10 @@
 
 #include "alerts.h"
 #include "compat.h"
+#include "cpu.h"
 #include "netlink.h"
 #include "notify.h"
-#include "outlier.h"
+#include "wait_record.h"
 
 #define QUEUE_LENGTH 16
 

@@ -10,9 +10,9 @@
 #include "watch.h"
 
 static __always_inline void latmon_bank_add(struct latmon_bank *bank, enum latmon_series series,
-					    u64 ns)
+					    struct latmon_value value)
 {
-	latmon_hist_add(&bank->stats.hist[series], latmon_bucket(ns), ns);
+	latmon_hist_add(&bank->stats.hist[series], value.bucket, value.ns);
 }
 
 /* Inside the gate. A wait in LATMON_SERIES_TIMER_DELAY also counts as a wakeup. */
@@ -21,8 +21,9 @@ static __always_inline void latmon_count_wait(struct latmon_watch *watch, struct
 					      u64 start_ns, u64 now)
 {
 	const enum latmon_kind kind = (enum latmon_kind)latmon_wait_series(series);
-	u64 wait_ns = now, delay_ns;
+	struct latmon_value wait, delay;
 	struct latmon_bank *bank;
+	u64 end_ns = now;
 
 	if (unlikely(start_ns < watch->since_ns))
 		return;
@@ -30,21 +31,21 @@ static __always_inline void latmon_count_wait(struct latmon_watch *watch, struct
 		return;
 
 	/* Or the buckets are worked out before the caller's loop over watches, and spilled. */
-	asm("" : "+r"(wait_ns) : "r"(watch));
-	wait_ns -= start_ns;
-	delay_ns = wait_ns;
+	asm("" : "+r"(end_ns) : "r"(watch));
+	wait = latmon_value_of(end_ns - start_ns);
+	delay = wait;
 	bank = READ_ONCE(watch->bank);
-	latmon_bank_add(bank, latmon_wait_series(series), wait_ns);
+	latmon_bank_add(bank, latmon_wait_series(series), wait);
 	if (series == LATMON_SERIES_TIMER_DELAY) {
-		delay_ns += latmon_wait_timer_late(slot);
-		latmon_bank_add(bank, series, delay_ns);
+		delay = latmon_value_of(wait.ns + latmon_wait_timer_late(slot));
+		latmon_bank_add(bank, series, delay);
 		if (bank->microseconds)
-			latmon_microseconds_add(bank->microseconds, delay_ns);
+			latmon_microseconds_add(bank->microseconds, delay.ns);
 	}
 	if (bank->rows)
-		latmon_rows_add(bank->rows, &slot->row[watch->monitor_index], task, series, wait_ns,
-				delay_ns);
-	if (unlikely(delay_ns >= READ_ONCE(watch->threshold_ns[kind])))
+		latmon_rows_add(bank->rows, &slot->row[watch->monitor_index], task, series, wait,
+				delay);
+	if (unlikely(delay.ns >= READ_ONCE(watch->threshold_ns[kind])))
 		latmon_outlier_wait(watch, bank, slot, task, start_ns, now);
 }
 

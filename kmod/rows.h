@@ -49,27 +49,27 @@ static __always_inline bool latmon_row_is_of(const struct latmon_row *row, struc
 
 /* Only by the row's own task. */
 static __always_inline void latmon_row_add(struct latmon_row *row, enum latmon_series series,
-					   u64 ns)
+					   struct latmon_value value)
 {
-	latmon_hist_add(&row->hist[series], latmon_row_bucket(latmon_bucket(ns)), ns);
+	latmon_hist_add(&row->hist[series], latmon_row_bucket(value.bucket), value.ns);
 }
 
 /* As latmon_rows_add_anew(), for any task. @hint is the task's own. */
 static __always_inline void latmon_rows_add(struct latmon_rows *rows, u16 *hint,
 					    struct task_struct *task, enum latmon_series series,
-					    u64 wait_ns, u64 delay_ns)
+					    struct latmon_value wait, struct latmon_value delay)
 {
 	struct latmon_row *row = &rows->tasks[*hint];
 
 	OPTIMIZER_HIDE_VAR(row);
 	if (unlikely(!latmon_row_is_of(row, task))) {
-		latmon_rows_add_anew(rows, hint, task, series, wait_ns, delay_ns);
+		latmon_rows_add_anew(rows, hint, task, series, wait.ns, delay.ns);
 		return;
 	}
 	latmon_identity_refresh(&row->task, task);
-	latmon_row_add(row, latmon_wait_series(series), wait_ns);
+	latmon_row_add(row, latmon_wait_series(series), wait);
 	if (series == LATMON_SERIES_TIMER_DELAY)
-		latmon_row_add(row, series, delay_ns);
+		latmon_row_add(row, series, delay);
 }
 
 #endif /* _LATMON_ROWS_H */

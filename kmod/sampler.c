@@ -27,7 +27,7 @@ static enum hrtimer_restart latmon_sampler_tick(struct hrtimer *timer)
 		return HRTIMER_RESTART;
 	latmon_gate_enter(cpu);
 	bank = READ_ONCE(watch->bank);
-	latmon_bank_add(bank, LATMON_SERIES_TICK, late_ns);
+	latmon_bank_add(bank, LATMON_SERIES_TICK, latmon_value_of(late_ns));
 	bank->stats.missed += periods - 1;
 	if (late_ns >= threshold_ns || (periods > 1 && threshold_ns != LATMON_NEVER))
 		latmon_outlier_tick(watch, bank, late_ns, periods - 1, now);

@@ -160,10 +160,10 @@ static bool add_record(struct latmon_unfinished *unfinished, const struct latmon
 	memset(record, 0, sizeof(*record));
 	record->wait.header = (struct latmon_record){
 		.type = LATMON_RECORD_WAIT,
-		.size = latmon_outlier_wait_size(monitor, explanation),
+		.size = latmon_wait_record_size(monitor, explanation),
 		.cpu = delay.cpu,
 	};
-	latmon_outlier_fill_wait(&record->wait, monitor, &delay, explanation);
+	latmon_wait_record_fill(&record->wait, monitor, monitor->pid_ns, &delay, explanation);
 	record->wait.flags |= LATMON_WAIT_UNFINISHED;
 	unfinished->count++;
 	return true;

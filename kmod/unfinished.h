@@ -3,7 +3,7 @@
 #ifndef _LATMON_UNFINISHED_H
 #define _LATMON_UNFINISHED_H
 
-#include "outlier.h"
+#include "wait_record.h"
 
 union latmon_unfinished_record {
 	struct latmon_wait wait;

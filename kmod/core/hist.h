@@ -19,6 +19,17 @@ static __always_inline unsigned long latmon_row_bucket(unsigned long bucket)
 	return max_t(unsigned long, bucket / 16, 10) - 10;
 }
 
+/* A time with its latmon_bucket(), so that this is worked out once for several histograms. */
+struct latmon_value {
+	u64 ns;
+	unsigned long bucket;
+};
+
+static __always_inline struct latmon_value latmon_value_of(u64 ns)
+{
+	return (struct latmon_value){ .ns = ns, .bucket = latmon_bucket(ns) };
+}
+
 /* Where the wait alone counts, if @series counts it with its timer's lateness. */
 static __always_inline enum latmon_series latmon_wait_series(enum latmon_series series)
 {
