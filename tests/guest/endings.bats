@@ -31,8 +31,9 @@ load guest
 		attempt timed latmon hist --period 0 --duration 10ms -- sleep 1000000
 		attempt left pidof sleep
 		attempt absent latmon hist -- /no/such/program
+		attempt absent_top latmon-top -b -- /no/such/program
 	EOF
-	check '[$timed, $left, $absent] | is([0, 1, 3])'
+	check '[$timed, $left, $absent, $absent_top] | is([0, 1, 3, 3])'
 	check '$absent_err | mentions("/no/such/program"), mentions("No such file")'
 }
 

@@ -236,10 +236,8 @@ int session_run(struct session *session)
 				&session->error);
 	else
 		err = launch(&session->options, io, &session->monitor, &run.child, &session->error);
-	if (err) {
-		print_failure(&session->error);
-		return run.child.exec_failed ? STATUS_COMMAND_FAILED : STATUS_ERROR;
-	}
+	if (err)
+		return print_launch_failure(&run.child, &session->error);
 	session->child_pid = run.child.pid;
 	session->run = &run;
 	announce(session);

@@ -63,6 +63,12 @@ int launch(const struct options *options, enum child_io io, struct monitor **mon
 	return monitor_open(monitor, error) ?: launch_on(options, io, monitor, child, error);
 }
 
+enum exit_status print_launch_failure(const struct child *child, const struct error *error)
+{
+	print_failure(error);
+	return child->exec_failed ? STATUS_COMMAND_FAILED : STATUS_ERROR;
+}
+
 enum exit_status judge_command(const struct child *ended, enum exit_status otherwise)
 {
 	struct error error;

@@ -22,6 +22,9 @@ int launch_on(const struct options *options, enum child_io io, struct monitor **
 int launch_settings(const struct options *options, pid_t child_pid, struct settings *settings,
 		    struct error *error);
 
+/* For when either has failed. */
+enum exit_status print_launch_failure(const struct child *child, const struct error *error);
+
 /* @ended is COMMAND if it ended by itself, or else NULL. Its failure is printed. */
 enum exit_status judge_command(const struct child *ended, enum exit_status otherwise);
 

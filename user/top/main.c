@@ -65,10 +65,11 @@ int main(int argc, char **argv)
 
 	setlocale(LC_CTYPE, "");
 	if (parse_arguments(&arguments, argc, argv, &error) ||
-	    session_catch_signals(&session, &error) ||
-	    launch(&arguments.common, arguments.batch ? CHILD_IO_SHARED : CHILD_IO_NULL,
-		   &session.source.monitor, &session.child, &error))
+	    session_catch_signals(&session, &error))
 		return print_failure(&error);
+	if (launch(&arguments.common, arguments.batch ? CHILD_IO_SHARED : CHILD_IO_NULL,
+		   &session.source.monitor, &session.child, &error))
+		return print_launch_failure(&session.child, &error);
 	status = watch(&session, &arguments);
 	monitor_close(session.source.monitor);
 	child_terminate(&session.child);
