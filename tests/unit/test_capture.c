@@ -106,7 +106,11 @@ TEST(switches_come_back_exactly)
 			.from_cpu = moved ? random_below(5) - 1 : 0,
 			.moved_ns = moved ? any_number() | 1 : 0,
 		};
-		put(&switches[i]);
+		if (random_below(2))
+			put(&switches[i]);
+		else
+			assert_int_equal(capture_write_live_switch(writer, &switches[i], &error),
+					 0);
 	}
 	end();
 	assert_int_equal(reread(file_size), 0);

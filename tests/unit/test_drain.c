@@ -7,7 +7,7 @@
 #include "cases.h"
 #include "lib/rings.h"
 
-#define CPUS	  3
+#define CPUS	  6
 #define RING_SIZE 4096
 
 struct writer {
@@ -20,7 +20,7 @@ static struct writer writers[CPUS];
 static struct rings rings;
 static struct error error;
 static struct {
-	uint64_t ticks, lost, latest_ns;
+	uint64_t events, lost, latest_ns;
 } seen;
 
 static int set_up(void **state __maybe_unused)
@@ -70,10 +70,27 @@ static bool put(struct writer *writer, const void *record, size_t size)
 	return true;
 }
 
-static void produce(struct writer *writer, uint64_t time_ns)
+static struct latmon_switch switch_at(uint64_t time_ns)
+{
+	return (struct latmon_switch){
+		.header = { LATMON_RECORD_SWITCH, sizeof(struct latmon_switch), 0 },
+		.time_ns = time_ns,
+	};
+}
+
+/* Mostly switches, which have a way of their own when they come in a row. */
+static bool put_event(struct writer *writer, uint64_t time_ns)
 {
 	const struct latmon_tick tick = { .header = { LATMON_RECORD_TICK, sizeof(tick), 0 },
 					  .time_ns = time_ns };
+	const struct latmon_switch change = switch_at(time_ns);
+
+	return random_below(4) ? put(writer, &change, sizeof(change)) :
+				 put(writer, &tick, sizeof(tick));
+}
+
+static void produce(struct writer *writer, uint64_t time_ns)
+{
 	const struct latmon_lost lost = {
 		.header = { LATMON_RECORD_LOST, sizeof(lost), 0 },
 		.time_ns = time_ns,
@@ -82,7 +99,7 @@ static void produce(struct writer *writer, uint64_t time_ns)
 
 	if (lost.count && put(writer, &lost, sizeof(lost)))
 		writer->told += lost.count;
-	if (writer->told != writer->header->lost || !put(writer, &tick, sizeof(tick)))
+	if (writer->told != writer->header->lost || !put_event(writer, time_ns))
 		writer->header->lost++;
 }
 
@@ -91,10 +108,10 @@ static int count_record(void *context __maybe_unused, const struct latmon_record
 	if (record_as_lost(record)) {
 		assert_int_not_equal(record_as_lost(record)->count, 0);
 		seen.lost += record_as_lost(record)->count;
-	} else if (record_as_tick(record)) {
+	} else if (record_as_tick(record) || record_as_switch(record)) {
 		assert_true(record_time(record) > seen.latest_ns);
 		seen.latest_ns = record_time(record);
-		seen.ticks++;
+		seen.events++;
 	}
 	return 0;
 }
@@ -109,15 +126,19 @@ TEST(records_come_in_order_and_each_drop_is_told_once)
 	uint64_t produced = 0;
 
 	for (int round = 0; round < 2000; round++) {
-		unsigned int limit = random_below(200);
+		unsigned int limit = random_below(400);
 		int count;
 
-		for (uint64_t burst = random_below(150); burst; burst--)
-			produce(&writers[random_below(CPUS)], ++produced);
+		for (uint64_t bursts = random_below(60); bursts; bursts--) {
+			struct writer *writer = &writers[random_below(CPUS)];
+
+			for (uint64_t left = random_below(8); left; left--)
+				produce(writer, ++produced);
+		}
 		count = drain(limit);
 		assert_in_range(count, 0, limit);
 		if (count < (int)limit)
-			assert_int_equal(seen.ticks + seen.lost, produced);
+			assert_int_equal(seen.events + seen.lost, produced);
 	}
 	assert_in_range(seen.lost, 1000, produced / 2);
 }
@@ -129,7 +150,7 @@ TEST(a_record_of_a_newer_type_is_stepped_over)
 	put(&writers[1], newer, sizeof(newer));
 	produce(&writers[1], 1);
 	assert_int_equal(drain(10), 2);
-	assert_int_equal(seen.ticks, 1);
+	assert_int_equal(seen.events, 1);
 }
 
 TEST(a_record_without_a_size_is_an_error_and_no_loop)
@@ -141,6 +162,18 @@ TEST(a_record_without_a_size_is_an_error_and_no_loop)
 	assert_mentions(error.message, "CPU 2");
 }
 
+TEST(a_damaged_switch_among_sound_ones_is_an_error)
+{
+	for (uint64_t time_ns = 1; time_ns < 9; time_ns++) {
+		struct latmon_switch change = switch_at(time_ns);
+
+		memset(change.next.comm, time_ns == 6 ? 'x' : 0, sizeof(change.next.comm));
+		put(&writers[0], &change, sizeof(change));
+	}
+	assert_int_equal(drain(10), -EPROTO);
+	assert_int_equal(seen.events, 5);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -149,6 +182,8 @@ int main(void)
 		cmocka_unit_test_setup_teardown(a_record_of_a_newer_type_is_stepped_over, set_up,
 						tear_down),
 		cmocka_unit_test_setup_teardown(a_record_without_a_size_is_an_error_and_no_loop,
+						set_up, tear_down),
+		cmocka_unit_test_setup_teardown(a_damaged_switch_among_sound_ones_is_an_error,
 						set_up, tear_down),
 	};
 

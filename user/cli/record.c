@@ -1,22 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
 
-#include "cli/capture_file.h"
 #include "cli/commands.h"
 #include "cli/record_flight.h"
 #include "cli/record_scopes.h"
-#include "cli/session.h"
-#include "lib/capture/describe.h"
+#include "cli/record_sink.h"
 #include "lib/capture/format.h"
-#include "lib/capture/writer.h"
 #include "lib/duration.h"
-#include "lib/text.h"
-#include "lib/wall_steps.h"
-#include "symbols/symbolizer.h"
 
 #define MICROSECOND_BINS 10000
 
@@ -26,16 +18,11 @@
 
 struct record_command {
 	struct session session;
-	const char *path;
+	struct record_sink sink;
 	bool force, samples, switches, syscalls, scopes;
 	uint64_t syscall_threshold_ns;
 	uint64_t fd;
 	struct flight_options flight;
-	struct capture_file file;
-	struct capture_writer *writer;
-	struct clock_record clock;     /* what the capture last said of the wall clock */
-	struct symbolizer *symbolizer; /* with --samples, records pass through it */
-	struct collector *collector;   /* with --scopes */
 };
 
 static const struct option_spec output_option[] = {
@@ -83,125 +70,6 @@ static const struct option_spec fd_option[] = {
 	  parse_fd },
 	{},
 };
-
-/* The first interval comes before any record, and tells exactly when measuring began. */
-static int open_writer(struct record_command *record, uint64_t start_ns, struct error *error)
-{
-	const struct session *session = &record->session;
-	const struct user_frames *frames =
-		record->symbolizer ? symbolizer_frames(record->symbolizer) : NULL;
-	struct capture_description description;
-	struct settings settings;
-	int err = launch_settings(&session->options, session->child_pid, &settings, error);
-
-	if (record->scopes)
-		settings.config.flags |= CAPTURE_SCOPES;
-	if (!err)
-		err = capture_describe(&description, session->monitor, &settings,
-				       session->options.command, start_ns, error);
-	if (err)
-		return err;
-	record->clock = clock_record_of(start_ns, description.realtime_ns);
-	return capture_file_begin(&record->file, error) ?:
-		       capture_writer_open(&record->writer, record->file.fd, &description,
-					   monitor_names(session->monitor), frames, error);
-}
-
-static int write_interval(struct session *session, const struct interval *interval)
-{
-	struct error *error = &session->error;
-	struct record_command *record = session->context;
-	int err = record->writer ? 0 : open_writer(record, interval->snapshot.start_ns, error);
-
-	return err ?: capture_write_interval(record->writer, interval, error);
-}
-
-static int write_record(void *context, const struct latmon_record *record)
-{
-	struct record_command *command = context;
-	struct error *error = &command->session.error;
-	int err = 0;
-
-	if (wall_clock_stepped(&command->clock, record))
-		err = capture_write_record(command->writer, &command->clock.header, error);
-	return err ?: capture_write_record(command->writer, record, error);
-}
-
-static int write_marks(struct session *session)
-{
-	struct record_command *record = session->context;
-
-	return collector_drain(record->collector, false, write_record, record);
-}
-
-static int write_end(struct session *session, const struct stats *stats)
-{
-	struct record_command *record = session->context;
-	int err = record->scopes ? record_scopes_end(record->collector, session, stats->end_ns) : 0;
-	const uint64_t kept = stats->total.produced - stats->total.lost;
-	char path[TEXT_SAFE_SIZE(NAME_MAX)];
-
-	if (!err)
-		err = capture_writer_finish(record->writer, &session->error);
-	if (err)
-		return err;
-	print_notice("wrote %s bytes to %s: %s, %s record%s, %s lost",
-		     count_text(capture_writer_size(record->writer)).text,
-		     text_sanitize(path, sizeof(path), record->path),
-		     duration_text(stats->end_ns - stats->start_ns).text, count_text(kept).text,
-		     plural(kept), count_text(stats->total.lost).text);
-	if (stats->total.lost)
-		print_notice("to lose fewer, raise --ring-size or choose fewer CPUs");
-	return 0;
-}
-
-/* The writer has explained its own failures; the symbolizer only runs out of memory. */
-static int explain(struct session *session, int err)
-{
-	return err == -ENOMEM ? error_no_memory(&session->error) : err;
-}
-
-static int offer_record(void *context, const struct latmon_record *record)
-{
-	struct record_command *command = context;
-
-	return explain(&command->session, symbolizer_offer(command->symbolizer, record));
-}
-
-static int poll_symbols(struct session *session, uint64_t time_ns)
-{
-	struct record_command *record = session->context;
-
-	return explain(session, symbolizer_poll(record->symbolizer, time_ns));
-}
-
-static int write_symbols_and_end(struct session *session, const struct stats *stats)
-{
-	struct record_command *record = session->context;
-	struct error notice;
-
-	if (symbolizer_notice(record->symbolizer, &notice))
-		print_notice("%s", notice.message);
-	return explain(session, symbolizer_flush(record->symbolizer)) ?: write_end(session, stats);
-}
-
-static const struct session_sink capture_sink = { write_interval, write_record, write_end, NULL,
-						  write_marks };
-static const struct session_sink samples_sink = { write_interval, offer_record,
-						  write_symbols_and_end, poll_symbols,
-						  write_marks };
-
-/* Only once the device is known to open, so that nothing is traced for a run that cannot be. */
-static int start_symbolizer(struct record_command *record, struct error *error)
-{
-	struct session *session = &record->session;
-	int err = session->monitor ? 0 : monitor_open(&session->monitor, error);
-
-	session->sink = &samples_sink;
-	if (!err)
-		err = symbolizer_open(&record->symbolizer, write_record, record, error);
-	return err ?: symbolizer_follow(record->symbolizer, error);
-}
 
 /* What 'latmon ctl' has set on it stays, unless an option says otherwise. */
 static int inherit_settings(struct monitor *monitor, struct options *options, struct error *error)
@@ -259,17 +127,20 @@ static int prepare(struct record_command *record, struct error *error)
 {
 	int err;
 
-	if (!record->path)
+	if (!record->sink.path)
 		return error_set(error, EINVAL, "record needs a file to write: -o FILE");
+	record_sink_attach(&record->sink, &record->session);
 	err = record->fd == NO_FD ? 0 : adopt_monitor(&record->session, (int)record->fd, error);
 	record->switches |= record->scopes;
 	if (!err && record->scopes)
-		err = record_scopes_open(&record->collector, &record->session, error);
+		err = record_scopes_open(&record->sink.collector, &record->session, error);
 	if (!err)
 		err = ask_for_everything(record, error);
 	if (!err && record->samples)
-		err = start_symbolizer(record, error);
-	return err ?: capture_file_open(&record->file, record->path, record->force, error);
+		err = record_sink_symbolize(&record->sink, error);
+	return err   ?:
+		       capture_file_open(&record->sink.file, record->sink.path, record->force,
+					 error);
 }
 
 static int run(struct record_command *record)
@@ -278,17 +149,14 @@ static int run(struct record_command *record)
 	int status;
 
 	if (prepare(record, &error)) {
-		symbolizer_close(record->symbolizer);
+		record_sink_clear(&record->sink);
 		monitor_close(record->session.monitor);
-		collector_close(record->collector);
 		return print_failure(&error);
 	}
-	record->session.json = capture_file_is_stdout(&record->file);
+	record->session.json = capture_file_is_stdout(&record->sink.file);
 	status = session_run(&record->session);
-	capture_writer_free(record->writer);
-	symbolizer_close(record->symbolizer);
-	collector_close(record->collector);
-	return capture_file_close(&record->file, &error) ? print_failure(&error) : status;
+	record_sink_clear(&record->sink);
+	return capture_file_close(&record->sink.file, &error) ? print_failure(&error) : status;
 }
 
 /* A flight recorder always has switches, and samples if it has a sampler. */
@@ -301,25 +169,24 @@ static int check_flight(struct record_command *record, struct error *error)
 	if (record->syscalls || record->scopes || record->force || record->fd != NO_FD)
 		return error_set(error, EINVAL,
 				 "--trigger cannot go with --syscalls, --scopes, --force or --fd");
-	if (record->path && flight->directory)
+	if (record->sink.path && flight->directory)
 		return error_set(error, EINVAL, "give -o or --capture-dir, not both");
-	if (record->path && !strcmp(record->path, "-"))
+	if (record->sink.path && !strcmp(record->sink.path, "-"))
 		return error_set(error, EINVAL,
 				 "--trigger writes files, so -o must be a directory");
-	flight->directory = flight->directory ?: record->path;
+	flight->directory = flight->directory ?: record->sink.path;
 	return flight_options_check(flight, error);
 }
 
 int record_main(int argc, char **argv)
 {
 	struct record_command record = {
-		.session = { .context = &record, .sink = &capture_sink },
 		.syscall_threshold_ns = 10 * NS_PER_MS,
 		.fd = NO_FD,
 	};
 	struct options *options = &record.session.options;
 	const struct option_group groups[] = {
-		{ output_option, &record.path },
+		{ output_option, &record.sink.path },
 		{ force_option, &record.force },
 		{ samples_option, &record.samples },
 		{ switches_option, &record.switches },

@@ -68,6 +68,16 @@ static inline const struct latmon_switch *record_as_switch(const struct latmon_r
 	return record->type == LATMON_RECORD_SWITCH ? (const void *)record : NULL;
 }
 
+/* True of nearly every switch, and a quick way to know that record_is_valid() is too. */
+static inline bool record_is_plain_switch(const struct latmon_record *record, size_t available)
+{
+	const struct latmon_switch *change = (const void *)record;
+
+	return available >= sizeof(*change) && record->type == LATMON_RECORD_SWITCH &&
+	       record->size == sizeof(*change) && !change->prev.comm[LATMON_COMM_LEN - 1] &&
+	       !change->next.comm[LATMON_COMM_LEN - 1];
+}
+
 static inline const struct latmon_syscall *record_as_syscall(const struct latmon_record *record)
 {
 	return record->type == LATMON_RECORD_SYSCALL ? (const void *)record : NULL;

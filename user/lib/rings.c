@@ -6,9 +6,13 @@
 
 #include "lib/rings.h"
 
+/* The most bytes that are handed over before the kernel hears that it may reuse them. */
+#define MAX_RUN 16384
+
 struct ring {
 	const struct latmon_ring_header *header;
 	struct latmon_ring_reader *reader;
+	const void *data;
 	size_t size;
 	uint64_t tail;
 
@@ -84,24 +88,32 @@ static int ring_map(struct ring *ring, int fd, unsigned int cpu, size_t ring_siz
 		ring_unmap_data(ring->header, ring_size);
 		return err;
 	}
+	ring->data = (const void *)ring->header + ring->header->data_offset;
 	ring->tail = ring->reader->tail;
 	return 0;
+}
+
+static bool make_room(struct rings *rings)
+{
+	struct ring *grown = reallocarray(rings->rings, rings->count + 1, sizeof(*grown));
+	struct ring **ready = reallocarray(rings->ready, rings->count + 1, sizeof(struct ring *));
+
+	rings->rings = grown ?: rings->rings;
+	rings->ready = ready ?: rings->ready;
+	return grown && ready;
 }
 
 int rings_map(struct rings *rings, int fd, const struct cpuset *cpus, size_t ring_size,
 	      struct error *error)
 {
 	cpuset_for_each(cpu, cpus) {
-		struct ring *grown;
 		int err;
 
 		if (cpuset_has(&rings->mapped, cpu))
 			continue;
-		grown = reallocarray(rings->rings, rings->count + 1, sizeof(*grown));
-		if (!grown)
+		if (!make_room(rings))
 			return error_no_memory(error);
-		rings->rings = grown;
-		err = ring_map(&grown[rings->count], fd, cpu, ring_size, error);
+		err = ring_map(&rings->rings[rings->count], fd, cpu, ring_size, error);
 		if (err)
 			return err;
 		rings->count++;
@@ -115,6 +127,7 @@ void rings_unmap(struct rings *rings)
 	for (size_t i = 0; i < rings->count; i++)
 		ring_unmap(&rings->rings[i]);
 	free(rings->rings);
+	free(rings->ready);
 	*rings = (struct rings){};
 }
 
@@ -125,24 +138,30 @@ static size_t tail_offset(const struct ring *ring)
 
 static const struct latmon_record *tail_record(const struct ring *ring)
 {
-	return (const void *)ring->header + ring->header->data_offset + tail_offset(ring);
+	return ring->data + tail_offset(ring);
 }
 
-static void consume(struct ring *ring)
+/* The bytes from the tail to the head, or to the end of the data if that comes first. */
+static size_t available(const struct ring *ring)
 {
-	ring->tail += tail_record(ring)->size;
+	return MIN(ring->head - ring->tail, ring->header->data_size - tail_offset(ring));
+}
+
+static void consume(struct ring *ring, size_t size)
+{
+	ring->tail += size;
 	/* Pairs with the kernel's acquire of the tail, after which it may reuse the space. */
 	__atomic_store_n(&ring->reader->tail, ring->tail, __ATOMIC_RELEASE);
 }
 
-static int find_next(struct ring *ring, struct error *error)
+static inline int find_next(struct ring *ring, struct error *error)
 {
-	for (; ring->tail != ring->head; consume(ring)) {
+	for (; ring->tail != ring->head; consume(ring, tail_record(ring)->size)) {
 		const struct latmon_record *record = tail_record(ring);
 		const struct latmon_lost *lost;
 
-		if (!record_is_valid(record, MIN(ring->head - ring->tail,
-						 ring->header->data_size - tail_offset(ring))))
+		if (!record_is_plain_switch(record, available(ring)) &&
+		    !record_is_valid(record, available(ring)))
 			return error_set(error, EPROTO, "the ring of CPU %u holds a damaged record",
 					 ring->header->cpu);
 		lost = record_as_lost(record);
@@ -185,8 +204,32 @@ static int deliver_next(struct ring *ring, record_handler handler, void *context
 	} else {
 		err = handler(context, tail_record(ring));
 	}
-	consume(ring);
+	consume(ring, tail_record(ring)->size);
 	return err;
+}
+
+/*
+ * Nearly all of a busy ring is switches in a row, which need none of the rest. Hands over at most
+ * @limit of those before @until_ns, and returns how many.
+ */
+static int deliver_switches(struct ring *ring, uint64_t until_ns, unsigned int limit,
+			    record_handler handler, void *context)
+{
+	const struct latmon_switch *const first = (const void *)tail_record(ring), *change = first;
+	const struct latmon_switch *const end =
+		first + MIN(MIN(available(ring), MAX_RUN) / sizeof(*first), limit);
+	int err = 0;
+
+	while (change < end && record_is_plain_switch(&change->header, sizeof(*change)) &&
+	       change->time_ns < until_ns) {
+		err = handler(context, &change++->header);
+		if (err)
+			break;
+	}
+	if (change > first)
+		ring->time_ns = change[-1].time_ns;
+	consume(ring, (change - first) * sizeof(*first));
+	return err ?: change - first;
 }
 
 static int begin_drain(struct ring *ring, struct error *error)
@@ -198,33 +241,75 @@ static int begin_drain(struct ring *ring, struct error *error)
 	return find_next(ring, error);
 }
 
-static struct ring *oldest_ready(const struct rings *rings)
+/* The place of the older child of @parent in the heap, or 0 if it has none. */
+static size_t older_child(const struct rings *rings, size_t parent)
 {
-	struct ring *oldest = NULL;
+	const size_t left = 2 * parent + 1;
 
-	for (size_t i = 0; i < rings->count; i++) {
-		struct ring *ring = &rings->rings[i];
+	if (left + 1 < rings->ready_count)
+		return left + (rings->ready[left + 1]->time_ns < rings->ready[left]->time_ns);
+	return left < rings->ready_count ? left : 0;
+}
 
-		if (ring->next != NEXT_NONE && (!oldest || ring->time_ns < oldest->time_ns))
-			oldest = ring;
+static void sift_down(struct rings *rings, size_t place)
+{
+	struct ring *ring = rings->ready[place];
+	size_t child;
+
+	for (; (child = older_child(rings, place)); place = child) {
+		if (rings->ready[child]->time_ns >= ring->time_ns)
+			break;
+		rings->ready[place] = rings->ready[child];
 	}
-	return oldest;
+	rings->ready[place] = ring;
+}
+
+static int find_ready(struct rings *rings, struct error *error)
+{
+	rings->ready_count = 0;
+	for (size_t i = 0; i < rings->count; i++) {
+		int err = begin_drain(&rings->rings[i], error);
+
+		if (err)
+			return err;
+		if (rings->rings[i].next != NEXT_NONE)
+			rings->ready[rings->ready_count++] = &rings->rings[i];
+	}
+	for (size_t place = rings->ready_count / 2; place--;)
+		sift_down(rings, place);
+	return 0;
+}
+
+/* When the oldest ring stops being that. */
+static uint64_t rival_time(const struct rings *rings)
+{
+	const size_t rival = older_child(rings, 0);
+
+	return rival ? rings->ready[rival]->time_ns : UINT64_MAX;
 }
 
 int rings_drain(struct rings *rings, unsigned int limit, record_handler handler, void *context,
 		struct error *error)
 {
-	unsigned int count;
-	int err = 0;
+	const struct ring *previous = NULL;
+	unsigned int count = 0;
+	int err = find_ready(rings, error);
 
-	for (size_t i = 0; i < rings->count && !err; i++)
-		err = begin_drain(&rings->rings[i], error);
-	for (count = 0; count < limit && !err; count++) {
-		struct ring *ring = oldest_ready(rings);
+	while (!err && count < limit && rings->ready_count) {
+		struct ring *ring = rings->ready[0];
+		int run = 0;
 
-		if (!ring)
-			break;
-		err = deliver_next(ring, handler, context) ?: find_next(ring, error);
+		if (ring == previous)
+			run = deliver_switches(ring, rival_time(rings), limit - count, handler,
+					       context);
+		if (run < 0)
+			return run;
+		err = (run ? 0 : deliver_next(ring, handler, context)) ?: find_next(ring, error);
+		count += run ?: 1;
+		previous = ring;
+		if (ring->next == NEXT_NONE)
+			rings->ready[0] = rings->ready[--rings->ready_count];
+		sift_down(rings, 0);
 	}
 	return err ?: (int)count;
 }

@@ -11,6 +11,8 @@ struct rings {
 	struct cpuset mapped;
 	struct ring *rings;
 	size_t count;
+	struct ring **ready; /* during a drain, a heap of those with more to give, oldest first */
+	size_t ready_count;
 };
 
 /* Maps the rings of @cpus that are not mapped yet. */

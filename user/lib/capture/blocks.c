@@ -12,6 +12,7 @@
 
 /* The recorder shares the machine with what it measures. */
 #define COMPRESSION_LEVEL 1
+#define HASTY_LEVEL	  (-50)
 
 /* The bytes of the magic that come before its line ends. */
 #define MAGIC_STEM 4
@@ -81,7 +82,7 @@ int block_write(struct block_writer *writer, uint32_t type, struct wire_out *pay
 		return error_no_memory(error);
 	header = (void *)writer->stored.bytes;
 	size = ZSTD_compressCCtx(writer->zstd, header + 1, size, payload->bytes, payload->length,
-				 COMPRESSION_LEVEL);
+				 writer->hasty ? HASTY_LEVEL : COMPRESSION_LEVEL);
 	if (ZSTD_isError(size))
 		return error_set(error, ENOMEM, "cannot compress: %s", ZSTD_getErrorName(size));
 	payload->length = 0;

@@ -9,6 +9,7 @@
 /* Start with zeros and @fd. */
 struct block_writer {
 	int fd;
+	bool hasty; /* compress less, for a fraction of the work */
 	uint32_t sequence;
 	uint64_t size; /* bytes written */
 	struct wire_out stored;

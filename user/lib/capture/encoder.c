@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <assert.h>
 #include <string.h>
 
 #include "lib/capture/encoder.h"
@@ -10,6 +11,8 @@
 #define MAX_SWITCH_ENTRY (2 + 11 * WIRE_MAX_NUMBER)
 
 #define NO_SLOT CAPTURE_SLOTS
+
+static_assert(CAPTURE_SLOTS - 1 <= WIRE_MAX_PAIR, "a slot takes two bytes");
 
 static void put_entry(struct encoder *encoder, enum entry_type type, const struct field *layout,
 		      const void *object)
@@ -34,30 +37,36 @@ static void define_slot(struct encoder *encoder, uint32_t slot, const struct lat
 /* By words: the compiler would call memcmp(), which costs a switch more than this. */
 static inline bool same_task(const struct latmon_task *a, const struct latmon_task *b)
 {
-	uint64_t difference = 0, left, right;
+	uint64_t left, right;
 
 #pragma GCC unroll 8
 	for (size_t at = 0; at < sizeof(*a); at += sizeof(left)) {
 		memcpy(&left, (const void *)a + at, sizeof(left));
 		memcpy(&right, (const void *)b + at, sizeof(right));
-		difference |= left ^ right;
+		if (left != right)
+			return false;
 	}
-	return !difference;
+	return true;
 }
 
 /*
  * The slots are a direct-mapped cache, so memory is fixed however many tasks come and go. The name
  * is hashed too, since idle tasks share an id, as do tasks in other namespaces.
  */
-static inline uint32_t slot_of(struct encoder *encoder, const struct latmon_task *task,
-			       uint32_t taken)
+static inline size_t place_of(const struct latmon_task *task, size_t taken)
 {
 	uint64_t name[LATMON_COMM_LEN / sizeof(uint64_t)];
-	uint32_t slot;
+	size_t slot;
 
 	memcpy(name, task->comm, sizeof(name));
 	slot = (task->tid + name[0] + 3 * name[1]) * 0x9e3779b97f4a7c15 >> (64 - CAPTURE_SLOT_BITS);
-	slot ^= slot == taken;
+	return slot ^ (slot == taken);
+}
+
+static uint32_t slot_of(struct encoder *encoder, const struct latmon_task *task, uint32_t taken)
+{
+	const uint32_t slot = place_of(task, taken);
+
 	if (!same_task(&encoder->state.slots[slot], task))
 		define_slot(encoder, slot, task);
 	return slot;
@@ -71,36 +80,64 @@ static uint64_t time_step(struct stream_state *state, uint64_t time_ns)
 	return step;
 }
 
-/* Nearly all of a large capture, so it is written without a table and with one check for room. */
-static void encode_switch(struct encoder *encoder, const struct latmon_switch *change)
+/* Nearly all of a large capture, so it is written without a table, into room that is there. */
+static inline __attribute__((always_inline)) void put_switch(struct encoder *encoder,
+							     const struct latmon_switch *change,
+							     uint32_t prev, uint32_t next)
 {
 	struct stream_state *state = &encoder->state;
-	struct wire_out *out = &encoder->out;
-	uint32_t prev = state->latest_next, next;
-	uint8_t *start, *at;
+	uint8_t *const start = encoder->out.bytes + encoder->out.length;
+	const uint32_t prev_change = prev ^ state->latest_next;
+	const uint64_t step = time_step(state, change->time_ns);
+	uint8_t *at;
 
-	if (!same_task(&state->slots[prev], &change->prev))
-		prev = slot_of(encoder, &change->prev, NO_SLOT);
-	next = slot_of(encoder, &change->next, prev);
-	if (!wire_reserve(out, MAX_SWITCH_ENTRY))
-		return;
-	start = out->bytes + out->length;
+	state->latest_next = next;
 	at = wire_encode(start + 2, change->header.cpu);
-	at = wire_encode(at, time_step(state, change->time_ns));
-	at = wire_encode(at, change->wait_ns);
-	at = wire_encode(at, change->off_cpu_ns);
+	at = wire_encode_wide(at, step);
+	at = wire_encode_wide(at, change->wait_ns);
+	at = wire_encode_wide(at, change->off_cpu_ns);
 	at = wire_encode(at, change->flags);
-	at = wire_encode(at, prev ^ state->latest_next);
-	at = wire_encode(at, next);
+	at = wire_encode(at, prev_change);
+	at = wire_encode_pair(at, next);
 	at = wire_encode(at, (uint32_t)(change->waker_cpu + 1));
-	at = wire_encode(at, (uint32_t)(change->waker_tid + 1));
+	at = wire_encode_wide(at, (uint32_t)(change->waker_tid + 1));
 	if (change->moved_ns)
 		at = wire_encode(wire_encode(at, change->moved_ns),
 				 (uint32_t)(change->from_cpu + 1));
 	start[0] = ENTRY_SWITCH;
 	start[1] = at - start - 2;
-	out->length = at - out->bytes;
-	state->latest_next = next;
+	encoder->out.length += at - start;
+}
+
+static __attribute__((noinline)) void make_way_and_put_switch(struct encoder *encoder,
+							      const struct latmon_switch *change)
+{
+	uint32_t prev = encoder->state.latest_next, next;
+
+	if (!same_task(&encoder->state.slots[prev], &change->prev))
+		prev = slot_of(encoder, &change->prev, NO_SLOT);
+	next = slot_of(encoder, &change->next, prev);
+	if (wire_reserve(&encoder->out, MAX_SWITCH_ENTRY))
+		put_switch(encoder, change, prev, next);
+}
+
+/* With both tasks in their slots and room to write, it calls nothing and so saves no register. */
+void encode_switch(struct encoder *encoder, const struct latmon_switch *change)
+{
+	const struct latmon_task *slots = encoder->state.slots;
+	size_t prev = encoder->state.latest_next, next;
+	bool known = same_task(&slots[prev], &change->prev);
+
+	if (!known) {
+		prev = place_of(&change->prev, NO_SLOT);
+		known = same_task(&slots[prev], &change->prev);
+	}
+	next = place_of(&change->next, prev);
+	if (known && same_task(&slots[next], &change->next) &&
+	    wire_has_room(&encoder->out, MAX_SWITCH_ENTRY))
+		put_switch(encoder, change, prev, next);
+	else
+		make_way_and_put_switch(encoder, change);
 }
 
 /* Leaves the entry open, and returns its mark. */
@@ -183,12 +220,13 @@ static void encode_opaque(struct encoder *encoder, const struct latmon_record *r
 	wire_end_entry(&encoder->out, mark);
 }
 
-/* Not inline: its stack frame would be set up for every switch. */
-static __attribute__((noinline)) void encode_other(struct encoder *encoder,
-						   const struct latmon_record *record)
+void encode_record(struct encoder *encoder, const struct latmon_record *record)
 {
 	switch (record->type) {
 	case LATMON_RECORD_PAD:
+		break;
+	case LATMON_RECORD_SWITCH:
+		encode_switch(encoder, record_as_switch(record));
 		break;
 	case LATMON_RECORD_WAIT:
 		encode_wait(encoder, ENTRY_WAIT, record_as_wait(record));
@@ -214,14 +252,6 @@ static __attribute__((noinline)) void encode_other(struct encoder *encoder,
 	default:
 		encode_opaque(encoder, record);
 	}
-}
-
-void encode_record(struct encoder *encoder, const struct latmon_record *record)
-{
-	if (record->type == LATMON_RECORD_SWITCH)
-		encode_switch(encoder, (const void *)record);
-	else
-		encode_other(encoder, record);
 }
 
 void encode_cpu(struct encoder *encoder, const struct latmon_cpu_stats *cpu)

@@ -15,6 +15,7 @@ struct encoder {
 };
 
 void encode_record(struct encoder *encoder, const struct latmon_record *record);
+void encode_switch(struct encoder *encoder, const struct latmon_switch *change);
 
 /* The parts of an interval, which ENTRY_INTERVAL then closes. */
 void encode_cpu(struct encoder *encoder, const struct latmon_cpu_stats *cpu);

@@ -3,6 +3,9 @@
 #ifndef LATMON_LIB_CAPTURE_WIRE_H
 #define LATMON_LIB_CAPTURE_WIRE_H
 
+#include <endian.h>
+#include <string.h>
+
 #include "lib/base.h"
 
 #define WIRE_MAX_NUMBER 10 /* bytes */
@@ -42,11 +45,35 @@ static inline uint8_t *wire_encode(uint8_t *at, uint64_t number)
 	return at + 1;
 }
 
+#define WIRE_MAX_PAIR 0x3fff
+
+/* A number up to that in two bytes, though one might do. It takes no branch. */
+static inline uint8_t *wire_encode_pair(uint8_t *at, uint32_t number)
+{
+	const uint16_t pair = htole16(number + (number & ~0x7f) + 0x80);
+
+	memcpy(at, &pair, sizeof(pair));
+	return at + sizeof(pair);
+}
+
+/* As wire_encode(), but in two bytes at least: quicker for numbers that are seldom small. */
+static inline uint8_t *wire_encode_wide(uint8_t *at, uint64_t number)
+{
+	for (; number > WIRE_MAX_PAIR; number >>= 7)
+		*at++ = number | 0x80;
+	return wire_encode_pair(at, number);
+}
+
 bool wire_grow(struct wire_out *out, size_t more);
+
+static inline bool wire_has_room(const struct wire_out *out, size_t more)
+{
+	return out->capacity - out->length >= more;
+}
 
 static inline bool wire_reserve(struct wire_out *out, size_t more)
 {
-	return out->capacity - out->length >= more || wire_grow(out, more);
+	return wire_has_room(out, more) || wire_grow(out, more);
 }
 
 /* For using it as a growing array. NULL without memory. */

@@ -10,8 +10,8 @@
 #define BLOCK_TARGET (128 << 10)
 
 struct capture_writer {
-	struct block_writer blocks;
 	struct encoder encoder;
+	struct block_writer blocks;
 };
 
 int capture_writer_open(struct capture_writer **writer, int fd,
@@ -50,13 +50,14 @@ static int flush(struct capture_writer *writer, struct error *error)
 	return err ?: write_if_any(writer, BLOCK_RECORDS, &writer->encoder.out, error);
 }
 
+static bool is_full(const struct encoder *encoder)
+{
+	return encoder->out.length + encoder->names.pending.length >= BLOCK_TARGET;
+}
+
 static int flush_if_full(struct capture_writer *writer, struct error *error)
 {
-	const struct encoder *encoder = &writer->encoder;
-
-	return encoder->out.length + encoder->names.pending.length < BLOCK_TARGET ?
-		       0 :
-		       flush(writer, error);
+	return is_full(&writer->encoder) ? flush(writer, error) : 0;
 }
 
 int capture_write_record(struct capture_writer *writer, const struct latmon_record *record,
@@ -64,6 +65,28 @@ int capture_write_record(struct capture_writer *writer, const struct latmon_reco
 {
 	encode_record(&writer->encoder, record);
 	return flush_if_full(writer, error);
+}
+
+/* Not inline: its stack frame would be set up for every switch. */
+static __attribute__((noinline)) int write_after_hasty_flush(struct capture_writer *writer,
+							     const struct latmon_switch *change,
+							     struct error *error)
+{
+	int err;
+
+	writer->blocks.hasty = true;
+	err = flush(writer, error);
+	writer->blocks.hasty = false;
+	return err ?: capture_write_record(writer, &change->header, error);
+}
+
+int capture_write_live_switch(struct capture_writer *writer, const struct latmon_switch *change,
+			      struct error *error)
+{
+	if (is_full(&writer->encoder))
+		return write_after_hasty_flush(writer, change, error);
+	encode_switch(&writer->encoder, change);
+	return 0;
 }
 
 int capture_write_interval(struct capture_writer *writer, const struct interval *interval,

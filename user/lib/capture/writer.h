@@ -23,6 +23,14 @@ int capture_writer_open(struct capture_writer **writer, int fd,
 int capture_write_record(struct capture_writer *writer, const struct latmon_record *record,
 			 struct error *error);
 
+/*
+ * The same for a switch that has just happened. If they come so fast that they fill a block
+ * between two intervals, it is compressed less: their random times would cost more to squeeze
+ * than all the rest of recording them.
+ */
+int capture_write_live_switch(struct capture_writer *writer, const struct latmon_switch *change,
+			      struct error *error);
+
 /* Also writes out all that came before it, so call it about once a second. */
 int capture_write_interval(struct capture_writer *writer, const struct interval *interval,
 			   struct error *error);
