@@ -1,29 +1,39 @@
 # SPDX-License-Identifier: GPL-2.0
-# "make bench" counts instructions in a guest. With HERE=1, as root, it measures real time on the
-# running kernel instead. TOPICS picks some of tests/bench/*.bash. Without it, "make
-# bench-report" follows, which times the reading of captures on the host.
+# "make bench" counts instructions in guests. With HERE=1, as root, it measures real time on the
+# running kernel instead. TOPICS picks some of tests/bench/*.bash, or "core", which times kmod/core
+# on the host. Without it, "make bench-report" follows, which times the reading of captures.
 
-BENCH_KERNELS ?= 6.12
-BENCH_PROGRAMS += $(addprefix $(BUILD)/tests/,latmon-bench latmon-load latmon-relay)
+BENCH_KERNELS ?= 6.1 6.12
+BENCH_PROGRAMS += $(addprefix $(BUILD)/tests/latmon-,bench crowd load relay)
 
 bench_guest = BUILD=$(BUILD) tests/vm/run --kernel $(kernel) --clock icount --memory 2048 \
 	--timeout 1200
+bench_has = $(filter $(1),$(or $(TOPICS),$(1)))
+kernel_topics = $(filter-out core,$(TOPICS))
 
-.PHONY: bench bench-report
+.PHONY: bench bench-kernel bench-core bench-report
 
+# One after the other, even with -j.
 bench:
-	@scripts/deps bench $(if $(HERE),headers)
+	@$(if $(if $(TOPICS),$(kernel_topics),all),$(MAKE) -s bench-kernel)
+	@$(if $(call bench_has,core),$(MAKE) -s bench-core)
+	@$(if $(TOPICS),,$(MAKE) -s bench-report)
+
+bench-kernel:
+	@scripts/deps bench $(if $(HERE),headers,vm)
 	@$(MAKE) -s user $(BENCH_PROGRAMS) $(if $(HERE),module)
 ifdef HERE
-	@PATH="$(abspath $(BUILD)):$(abspath $(BUILD))/tests:$$PATH:/usr/sbin" \
-		LATMON_KO=$(CURDIR)/latmon.ko tests/bench/run nanoseconds $(TOPICS)
+	@PATH="$(abspath $(BUILD)):$(abspath $(BUILD))/tests:$$PATH:/usr/sbin:/sbin" \
+		LATMON_KO=$(CURDIR)/latmon.ko tests/bench/run nanoseconds $(kernel_topics)
 else
 	@$(foreach kernel,$(BENCH_KERNELS),BUILD=$(BUILD) tests/vm/module $(kernel) && \
-		$(bench_guest) -- tests/bench/run instructions $(TOPICS) && \
-		$(if $(filter scale,$(or $(TOPICS),scale)),echo && $(bench_guest) --cpus 20 -- \
-			env SCALE_THREADS=2000 tests/bench/run instructions scale &&)) true
+		$(bench_guest) -- tests/bench/run instructions $(kernel_topics) && echo && \
+		$(if $(call bench_has,scale),$(bench_guest) --cpus 20 -- env SCALE_THREADS=2000 \
+			tests/bench/run instructions scale && echo &&)) true
 endif
-	@$(if $(TOPICS),,$(MAKE) -s bench-report)
+
+bench-core: $(BUILD)/tests/latmon-core
+	@$<
 
 bench-report:
 	@scripts/deps bench
@@ -41,6 +51,12 @@ $(BUILD)/tests/latmon-bench: tests/bench/workloads.c \
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -Itests/load -static -o $@ $(filter %.c,$^)
 
-$(BUILD)/tests/latmon-relay: tests/bench/relay.c $(addprefix tests/load/,actor.c clock.c load.h)
+$(addprefix $(BUILD)/tests/latmon-,crowd relay): $(BUILD)/tests/latmon-%: tests/bench/%.c \
+		$(addprefix tests/load/,actor.c clock.c load.h)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -Itests/load -static -pthread -o $@ $(filter %.c,$^)
+
+$(BUILD)/tests/latmon-core: tests/bench/core.c kmod/core/table.c $(wildcard kmod/core/*.h) \
+		include/latmon/uapi.h tests/unit/kernel_env.h
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) -iquote . -iquote kmod -pthread -o $@ $(filter %.c,$^)

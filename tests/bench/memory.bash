@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # The kernel memory that a monitor takes, by the kernel's own account of its allocations.
+# shellcheck disable=SC2154 # ./run sets $cpu_count
 
 held_kib() {
 	awk '/\[latmon\]/ { sub(/.*pages=/, ""); pages += $1 } END { print pages * size / 1024 }' \
@@ -16,7 +17,7 @@ memory_row() {
 	stop_tools
 }
 
-echo "Kernel memory in KiB; the limit for $(nproc) CPUs is $(((24 + $(nproc)) * 1024))"
+echo "Kernel memory in KiB; the limit for $cpu_count CPUs is $(((24 + cpu_count) * 1024))"
 memory_row 'latmon hist' latmon hist
 memory_row 'latmon events' latmon events
 memory_row latmon-top latmon-top -b -d 60

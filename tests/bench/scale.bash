@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Whether a wakeup and switch costs more among many threads. "make bench" repeats the first row on
 # ten times the CPUs. Without the sampler, since a guest's CPUs share one clock.
+# shellcheck disable=SC2154 # ./run sets $cpu_count
 
 # run_laps: sets $events and $cost.
 run_laps() {
@@ -28,7 +29,7 @@ scale_row() {
 
 	run_laps
 	bare=$cost
-	printf '%-42s %7d' "$1 threads, $(nproc) CPUs" "$bare"
+	printf '%-42s %7d' "$1 threads, $cpu_count CPUs" "$bare"
 	added_by latmon hist --json
 	added_by latmon events --json --threshold 40ms
 	added_by latmon-top -b -d 60 --threshold 40ms
@@ -36,17 +37,18 @@ scale_row() {
 }
 
 with_relay() {
-	local limit=/proc/sys/kernel/threads-max usual input
+	local limit=/proc/sys/kernel/threads-max usual input started=true
 
 	usual=$(<$limit)
-	echo $((usual + $1)) >$limit
+	((usual > 4 * $1)) || echo $((usual + $1)) >$limit
 	coproc relay { exec latmon-relay "$1"; }
-	run_laps
+	run_laps || started=false
+	echo "$usual" >$limit
+	$started || die "cannot start $1 threads; see pids.max of this cgroup"
 	scale_row "$1"
 	input=${relay[1]}
 	exec {input}>&-
 	wait
-	echo "$usual" >$limit
 }
 
 echo "A wakeup and switch in $UNIT, and what each tool adds"

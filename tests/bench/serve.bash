@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck disable=SC2154 # ./run keeps $tools
+# shellcheck disable=SC2154 # ./run sets $tools and $cpu_count
 # What latmon serve takes of an idle machine, by the kernel's own accounts. The process's time leaves
 # out the sampler's interrupts; the machine's has them, and the client too.
 
 SCRAPES=8
-SCRAPE_SECONDS=15
+SCRAPE_SECONDS=${SCRAPE_SECONDS:-15}
 
 scrape() {
 	busybox wget -qO page http://127.0.0.1:9747/metrics
@@ -24,7 +24,7 @@ idle_row() {
 	"$2"
 	before=$(clocks)
 	for ((i = 0; i < SCRAPES; i++)); do
-		sleep $SCRAPE_SECONDS
+		sleep "$SCRAPE_SECONDS"
 		"$2"
 	done
 	((${#tools[@]} == 0)) || resident=$(awk '/^VmHWM/ { print $2 }' "/proc/${tools[0]}/status")
@@ -42,7 +42,6 @@ serve_row() {
 		$((SCRAPES * SCRAPE_SECONDS * 100))
 }
 
-cpu_count=$(nproc)
 echo "Of one CPU, when idle but for a scrape every $SCRAPE_SECONDS s; the limits are 0.2% and 20 MB"
 printf '%-40s %10s %10s %13s\n' '' process machine 'resident KiB'
 idle_row 'Without latmon' true

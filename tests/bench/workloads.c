@@ -5,7 +5,6 @@
  */
 #include <err.h>
 #include <inttypes.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,16 +12,21 @@
 
 #include "load.h"
 
-#define PRIORITY     10
-#define ROUNDS	     10000L
-#define CROWD	     200
-#define TIMER_NS     (50 * US)
-#define TIMER_SPINS  2000000L
-#define TIMER_TRIALS 9
+#define PRIORITY 10
+#define ROUNDS	 10000L
+#define TIMER_NS (50 * US)
+#define TRIAL_NS (8 * MS)
+#define TRIALS	 9
 
-static void print_result(int64_t events, int64_t elapsed_ns, int64_t longest_ns)
+/* A turn of a spinning loop that takes this much longer than the quickest was interrupted. */
+#define SMALLEST_BREAK_NS 300
+
+/* What each interruption took in the latest trial. */
+static int64_t breaks_ns[TRIAL_NS / SMALLEST_BREAK_NS + 1];
+
+static void print_result(int64_t events, int64_t each_ns)
 {
-	printf("%" PRId64 " %" PRId64 " %" PRId64 "\n", events, elapsed_ns / events, longest_ns);
+	printf("%" PRId64 " %" PRId64 "\n", events, each_ns);
 }
 
 /* An event is one wakeup and the switch to the woken task. */
@@ -31,7 +35,7 @@ static void pass_bytes(int peer_cpu)
 	const struct role role = { "bench-peer", peer_cpu, PRIORITY, NULL };
 	pid_t peer;
 
-	print_result(2 * ROUNDS, time_pingpong(&role, ROUNDS, &peer), 0);
+	print_result(2 * ROUNDS, time_pingpong(&role, ROUNDS, &peer) / (2 * ROUNDS));
 	stop_actor(peer);
 }
 
@@ -50,17 +54,39 @@ static void tick_for_ever(const void *script)
 {
 	atomic_long *wakeups = *(atomic_long *const *)script;
 
-	for (int64_t due = now_ns();; ++*wakeups)
-		sleep_until(due += TIMER_NS);
+	for (;; ++*wakeups)
+		sleep_for(TIMER_NS);
 }
 
-static int64_t time_spins(void)
+/* Without the plain instructions, it would be slow to emulate. */
+static int64_t time_turn(int64_t *now)
 {
-	const int64_t start = now_ns();
+	const int64_t before = *now;
 
-	for (long i = 0; i < TIMER_SPINS; i++)
+	for (int i = 0; i < 100; i++)
 		__asm__ volatile("");
-	return now_ns() - start;
+	*now = now_ns();
+	return *now - before;
+}
+
+/* Spins for a trial, and returns how often it was interrupted. The CPU's speed may vary. */
+static size_t time_breaks(void)
+{
+	int64_t now = now_ns(), quickest_ns = INT64_MAX;
+	size_t count = 0;
+
+	for (int i = 0; i < 100; i++) {
+		const int64_t turn_ns = time_turn(&now);
+
+		quickest_ns = turn_ns < quickest_ns ? turn_ns : quickest_ns;
+	}
+	for (const int64_t end = now + TRIAL_NS; now < end;) {
+		const int64_t extra_ns = time_turn(&now) - quickest_ns;
+
+		if (extra_ns >= SMALLEST_BREAK_NS)
+			breaks_ns[count++] = extra_ns;
+	}
+	return count;
 }
 
 static int compare(const void *a, const void *b)
@@ -70,11 +96,11 @@ static int compare(const void *a, const void *b)
 	return (*left > *right) - (*left < *right);
 }
 
-/* Of several trials, since now and then one has a tool's housekeeping in it. */
-static int64_t median(int64_t trials[TIMER_TRIALS])
+/* Since now and then a trial has a tool's housekeeping in it, and a break the kernel's tick. */
+static int64_t median(int64_t *values, size_t count)
 {
-	qsort(trials, TIMER_TRIALS, sizeof(*trials), compare);
-	return trials[TIMER_TRIALS / 2];
+	qsort(values, count, sizeof(*values), compare);
+	return count ? values[count / 2] : 0;
 }
 
 /*
@@ -85,78 +111,33 @@ static void run_timer(void)
 {
 	const struct role role = { "bench-timer", 0, PRIORITY + 1, NULL };
 	atomic_long *wakeups = shared_memory(sizeof(*wakeups));
-	int64_t trials[TIMER_TRIALS], alone_ns;
-	pid_t timer;
+	const pid_t timer = start_actor(&role, tick_for_ever, &wakeups);
+	int64_t trials[TRIALS];
 
-	for (int i = 0; i < TIMER_TRIALS; i++)
-		trials[i] = time_spins();
-	alone_ns = median(trials);
-	timer = start_actor(&role, tick_for_ever, &wakeups);
-	for (int i = 0; i < TIMER_TRIALS; i++) {
+	for (int i = 0; i < TRIALS; i++) {
 		const long before = *wakeups;
-		const int64_t taken_ns = time_spins() - alone_ns;
 
-		trials[i] = taken_ns / (*wakeups > before ? *wakeups - before : 1);
+		trials[i] = 0;
+		for (size_t left = time_breaks(); left--;)
+			trials[i] += breaks_ns[left];
+		trials[i] /= *wakeups > before ? *wakeups - before : 1;
 	}
-	print_result(*wakeups, *wakeups * median(trials), 0);
+	print_result(*wakeups, median(trials, TRIALS));
 	stop_actor(timer);
 }
 
-struct crowd {
-	int64_t left_ns, longest_ns;
-	long switches;
-	int go[2];
-};
-
-/* Equal FIFO tasks on one CPU never run at once, so they need no lock. */
-static void yield_turn(struct crowd *crowd)
+/* Prints the interruptions in a second, and the time that a typical one takes. */
+static void run_spin(void)
 {
-	int64_t gap_ns;
+	int64_t trials[TRIALS], breaks = 0;
 
-	crowd->left_ns = now_ns();
-	sched_yield();
-	gap_ns = now_ns() - crowd->left_ns;
-	if (gap_ns > crowd->longest_ns)
-		crowd->longest_ns = gap_ns;
-	crowd->switches++;
-}
+	for (int i = 0; i < TRIALS; i++) {
+		const size_t count = time_breaks();
 
-static void join_crowd(const void *script)
-{
-	struct crowd *crowd = *(struct crowd *const *)script;
-	char byte;
-
-	while (read(crowd->go[0], &byte, 1) == 1)
-		for (;;)
-			yield_turn(crowd);
-}
-
-/* An event is one switch in a queue of CROWD tasks. This also gives the longest of them. */
-static void run_crowd(void)
-{
-	const struct role role = { "bench-crowd", 0, PRIORITY, NULL };
-	struct crowd *crowd = shared_memory(sizeof(*crowd));
-	const char bytes[CROWD - 1] = {};
-	pid_t others[CROWD - 1];
-	int64_t start;
-
-	if (pipe(crowd->go))
-		err(1, "pipe");
-	for (int i = 0; i < CROWD - 1; i++)
-		others[i] = start_actor(&role, join_crowd, &crowd);
-	if (write(crowd->go[1], bytes, sizeof(bytes)) < 0)
-		err(1, "starting the crowd");
-	/* Until all have joined and touched their pages. */
-	while (crowd->switches < (long)CROWD * CROWD)
-		yield_turn(crowd);
-	crowd->switches = 0;
-	crowd->longest_ns = 0;
-	start = now_ns();
-	while (crowd->switches < 2 * ROUNDS)
-		yield_turn(crowd);
-	print_result(crowd->switches, now_ns() - start, crowd->longest_ns);
-	for (int i = 0; i < CROWD - 1; i++)
-		stop_actor(others[i]);
+		trials[i] = median(breaks_ns, count);
+		breaks += count;
+	}
+	print_result(breaks * SECOND / (TRIALS * TRIAL_NS), median(trials, TRIALS));
 }
 
 static void run_getppid(void)
@@ -165,15 +146,15 @@ static void run_getppid(void)
 
 	for (long i = 0; i < 2 * ROUNDS; i++)
 		getppid();
-	print_result(2 * ROUNDS, now_ns() - start, 0);
+	print_result(2 * ROUNDS, (now_ns() - start) / (2 * ROUNDS));
 }
 
 static const struct {
 	const char *name;
 	void (*run)(void);
 } workloads[] = {
-	{ "pipe", run_pipe },	{ "cross", run_cross },	    { "timer", run_timer },
-	{ "crowd", run_crowd }, { "getppid", run_getppid },
+	{ "pipe", run_pipe }, { "cross", run_cross },	  { "timer", run_timer },
+	{ "spin", run_spin }, { "getppid", run_getppid },
 };
 
 int main(int argc, char **argv)
@@ -187,5 +168,5 @@ int main(int argc, char **argv)
 			return 0;
 		}
 	}
-	errx(1, "usage: latmon-bench pipe|cross|timer|crowd|getppid");
+	errx(1, "usage: latmon-bench pipe|cross|timer|spin|getppid");
 }
