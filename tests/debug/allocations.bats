@@ -4,8 +4,8 @@
 
 load ../guest/guest
 
-# vmalloc() reports a failure with a call trace, whoever called it. So the log is kept off the
-# console, and then put back for the runner to judge, less the heading of each such trace.
+# vmalloc() and alloc_cpumask_var() report a failure with a call trace, whoever called them. So the
+# log is kept off the console, and put back for the runner to judge, less the heading of those.
 @test "a call that meets a fault changes nothing, and then works" {
 	KERNEL=debug guest --cpus 3 --clock parallel --timeout 3600 <<-'EOF'
 		echo 0 >/sys/devices/system/cpu/cpu2/online
@@ -22,7 +22,7 @@ load ../guest/guest
 		boundary-allocations 2>&1 | tee report.txt || true
 
 		/boot/dmesg -c >log.txt
-		awk '/vmalloc error|allocation failed/ { expected = 1 }
+		awk '/vmalloc error|allocation failed|alloc_cpumask_var: failed/ { expected = 1 }
 			expected && /Call Trace:/ { expected = 0; next }
 			{ print "<6>" $0; fflush() }' log.txt >/dev/kmsg
 		/boot/rmmod latmon

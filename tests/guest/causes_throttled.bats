@@ -82,3 +82,29 @@ load guest
 	check '$screen | mentions("remedy: raise the task"),
 		mentions("remedy: let real-time tasks")'
 }
+
+@test "with more spent quotas than a CPU can note, the rest are unknown, and all are let go" {
+	guest --cpus 1 <<-'EOF'
+		load_latmon
+		cd /sys/fs/cgroup
+		echo +cpu >cgroup.subtree_control
+		mkdir group{1..70}
+		start "$OUT/events.jsonl" latmon events --json --threshold 900ms --period 0
+		# Each overdraws its quota, and is kept waiting until it has paid that back.
+		for group in group*; do
+			echo 1000 1000000 >$group/cpu.max
+			(
+				echo 0 >$group/cgroup.procs
+				for ((end = ${EPOCHREALTIME/.} + 1500000; ${EPOCHREALTIME/.} < end;)); do :; done
+			) &
+			spinners+=($!)
+		done
+		wait "${spinners[@]}"
+		rmdir group*
+		await $$ grep -qx 'nr_dying_descendants 0' cgroup.stat
+		stop "$OUT/events"
+	EOF
+	check '$events | waits | (map(.tid) | unique | length | is(70)),
+		(.[] | adds_up, (time_of(.cause == "idle") | below(1 | ms)))'
+	check '$events | waits | map(.causes[0].cause) | unique | is(["throttled", "unknown"])'
+}

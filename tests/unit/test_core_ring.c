@@ -39,9 +39,22 @@ static void reset(void)
 	latmon_ring_init(&ring, &pages.header, sizeof(pages.header), SIZE, &reader, 5);
 }
 
+/* The two ways must be alike in all but the zeroing. */
+static void *reserve_either_way(u32 size)
+{
+	struct latmon_record *record;
+
+	if (offered % 3 == 1)
+		return latmon_ring_reserve(&ring, LATMON_RECORD_WAIT, size, offered);
+	record = latmon_ring_reserve_dirty(&ring, LATMON_RECORD_WAIT, size, offered);
+	if (record)
+		memset(record + 1, 0, size - sizeof(*record));
+	return record;
+}
+
 static bool offer(u32 size)
 {
-	struct numbered *record = latmon_ring_reserve(&ring, LATMON_RECORD_WAIT, size, offered);
+	struct numbered *record = reserve_either_way(size);
 
 	if (record) {
 		record->number = offered;
