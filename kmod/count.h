@@ -9,6 +9,9 @@
 #include "rows.h"
 #include "watch.h"
 
+/* As OPTIMIZER_HIDE_VAR(), and the compiler must also take @var to change whenever @on does. */
+#define latmon_pretend_dependent(var, on) asm("" : "+r"(var) : "r"(on))
+
 static __always_inline void latmon_bank_add(struct latmon_bank *bank, enum latmon_series series,
 					    struct latmon_value value)
 {
@@ -31,7 +34,7 @@ static __always_inline void latmon_count_wait(struct latmon_watch *watch, struct
 		return;
 
 	/* Or the buckets are worked out before the caller's loop over watches, and spilled. */
-	asm("" : "+r"(end_ns) : "r"(watch));
+	latmon_pretend_dependent(end_ns, watch);
 	wait = latmon_value_of(end_ns - start_ns);
 	delay = wait;
 	bank = READ_ONCE(watch->bank);

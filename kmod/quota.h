@@ -41,6 +41,9 @@ latmon_quota_spent_group(const struct task_struct *task, bool runnable)
 #elif defined(CONFIG_CFS_BANDWIDTH)
 	const struct sched_entity *group;
 
+	/* One that became real-time while it was throttled has left its group's weight stale. */
+	if (task->prio < MAX_RT_PRIO)
+		return NULL;
 	for (group = task->se.parent; group; group = group->parent)
 		if (!group->on_rq && (group->runnable_weight || (runnable && task->se.on_rq)))
 			return group;

@@ -133,7 +133,7 @@ static void add_shared(struct latmon_row *row, enum latmon_series series, u64 ns
 	} while (ns > old && cmpxchg64(&hist->max_ns, old, ns) != old);
 }
 
-/* A new row of the task's own can take this way too, once. */
+/* A task's own row needs no atomics, but gets here only for its first wait. */
 void latmon_rows_add_anew(struct latmon_rows *rows, u16 *hint, struct task_struct *task,
 			  enum latmon_series series, u64 wait_ns, u64 delay_ns)
 {

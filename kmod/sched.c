@@ -48,15 +48,12 @@ static noinline void note_interrupt_waker(struct latmon_slot *slot, u64 now)
 	slot->waker_tid = journal ? latmon_history_interrupt_name(&journal->history) : 0;
 }
 
-static __always_inline void begin_wakeup_wait(struct latmon_slot *slot)
+static __always_inline void begin_wakeup_wait(struct latmon_slot *slot, u64 now)
 {
-	u64 now;
-
 	if (unlikely(!slot)) {
 		latmon_count_untracked(this_cpu_ptr(&latmon_cpus));
 		return;
 	}
-	now = latmon_now();
 	latmon_wait_waking(slot, now);
 	if (!in_task())
 		note_interrupt_waker(slot, now);
@@ -68,9 +65,13 @@ static __always_inline void begin_wakeup_wait(struct latmon_slot *slot)
 
 static void probe_waking(void *data, struct task_struct *task)
 {
-	/* If it is running, this is the one call made without a lock. */
-	if (likely(task != current))
-		begin_wakeup_wait(latmon_table_get(&latmon_tasks, task));
+	u64 now;
+
+	/* It is running, and this is the one call made without a lock. */
+	if (unlikely(task == current))
+		return;
+	now = latmon_now();
+	begin_wakeup_wait(latmon_table_get(&latmon_tasks, task), now);
 }
 
 /* Runs in the parent, for every kind of new task. */
@@ -78,7 +79,7 @@ static void probe_wakeup_new(void *data, struct task_struct *task)
 {
 	struct latmon_slot *slot = latmon_table_claim_new(&latmon_tasks, task);
 
-	begin_wakeup_wait(slot);
+	begin_wakeup_wait(slot, latmon_now());
 	if (!slot)
 		return;
 	latmon_filter_inherit(slot, latmon_tracker_current_slot());
@@ -212,7 +213,7 @@ static void probe_queued(void *data, struct task_struct *task)
 {
 	struct latmon_journal *journal;
 
-	if (!latmon_throttle_can_await(task))
+	if (!latmon_may_wake_throttled(task))
 		return;
 	journal = latmon_journal_of(per_cpu_ptr(&latmon_cpus, task_cpu(task)));
 	if (journal)

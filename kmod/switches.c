@@ -103,6 +103,9 @@ static void keep_identity(struct latmon_switch *record, struct latmon_arrival *a
 	arrival->watched = record->flags & LATMON_SWITCH_NEXT_WATCHED;
 }
 
+/* The record does not come zeroed, so a field that is added to it must be written here. */
+static_assert(sizeof(struct latmon_switch) == 136);
+
 static void record_switch(struct latmon_watch *watch, const struct handover *handover)
 {
 	struct latmon_switch *record = latmon_ring_reserve_dirty(&watch->ring, LATMON_RECORD_SWITCH,

@@ -31,8 +31,8 @@ struct latmon_throttles {
 void latmon_throttles_init(struct latmon_throttles *throttles);
 void latmon_throttles_destroy(struct latmon_throttles *throttles);
 
-/* Whether it could be woken into a throttling of its own. The real-time limit is the CPU's. */
-static __always_inline bool latmon_throttle_can_await(const struct task_struct *task)
+/* By a quota or its own runtime. The real-time limit is the CPU's, and shows at switches. */
+static __always_inline bool latmon_may_wake_throttled(const struct task_struct *task)
 {
 	return task->prio >= MAX_RT_PRIO ? !!latmon_group_of(&task->se) : dl_prio(task->prio);
 }

@@ -104,11 +104,17 @@ struct latmon_watch *latmon_watch_create(struct latmon_monitor *monitor, unsigne
 	return watch;
 }
 
+static void free_watch(struct rcu_head *rcu)
+{
+	vfree(container_of(rcu, struct latmon_watch, rcu));
+}
+
+/* On PREEMPT_RT, an irq_work is read once more after irq_work_sync() may have returned. */
 void latmon_watch_destroy(struct latmon_watch *watch)
 {
 	vfree(watch->ring.reader);
 	vfree(watch->ring.header);
-	vfree(watch);
+	call_rcu(&watch->rcu, free_watch);
 }
 
 void *latmon_watch_reserve(struct latmon_watch *watch, struct latmon_bank *bank,

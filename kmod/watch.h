@@ -60,6 +60,7 @@ struct latmon_watch {
 	struct latmon_sampler sampler;
 	struct latmon_arrival arrival;
 	struct latmon_samples samples;
+	struct rcu_head rcu;
 	struct latmon_bank banks[2];
 	u64 extras[]; /* where the banks keep their system calls and microseconds */
 };

@@ -29,7 +29,7 @@ static __always_inline struct latmon_slot *latmon_table_place(const struct latmo
 {
 	struct latmon_slot *slot = &table->slots[(hash * table->size) >> 32];
 
-	/* The kernel's compiler flags would have every lookup test this. */
+	/* Under -fno-delete-null-pointer-checks, each lookup would spend two instructions on this. */
 	if (!slot)
 		__builtin_unreachable();
 	return slot;

@@ -188,6 +188,8 @@ TEST(lockdown_hides_stacks_and_symbols)
 	const struct latmon_tick *tick;
 	struct ring ring;
 
+	if (lockdown < 0)
+		skip();
 	assert_int_equal(write(lockdown, "confidentiality", 15), 15);
 	close(lockdown);
 	assert_int_equal(CALL(monitor, GET_SYMBOL, &SIZED(latmon_symbol)), EPERM);

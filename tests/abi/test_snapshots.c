@@ -196,8 +196,10 @@ TEST(unfinished_waits_come_longest_first_whatever_the_thresholds)
 	start(monitor);
 	for (int i = 0; i < 6; i++)
 		spawn(1, spin);
-	usleep(100000);
-	snapshot = take_snapshot();
+	do {
+		usleep(100000);
+		snapshot = take_snapshot();
+	} while (snapshot.unfinished < 5);
 	assert_int_equal(fetch(LATMON_PART_ROWS, 0, NULL, 0).total, 0);
 	shape = fetch(LATMON_PART_UNFINISHED, 0, NULL, 0);
 	assert_in_range(shape.total, 4, snapshot.unfinished);

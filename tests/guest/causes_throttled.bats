@@ -83,7 +83,7 @@ load guest
 		mentions("remedy: let real-time tasks")'
 }
 
-@test "with more spent quotas than a CPU can note, the rest are unknown, and all are let go" {
+@test "with more spent quotas than a CPU can note, no other cause is blamed, and all are let go" {
 	guest --cpus 1 <<-'EOF'
 		load_latmon
 		cd /sys/fs/cgroup
@@ -106,5 +106,32 @@ load guest
 	EOF
 	check '$events | waits | (map(.tid) | unique | length | is(70)),
 		(.[] | adds_up, (time_of(.cause == "idle") | below(1 | ms)))'
-	check '$events | waits | map(.causes[0].cause) | unique | is(["throttled", "unknown"])'
+	check '$events | waits | map(.causes[0].cause) | unique - ["throttled"] | is(["unknown"])'
+}
+
+@test "a task that became real-time while it was throttled leaves no quota to blame" {
+	guest --cpus 1 <<-'EOF'
+		load_latmon
+		lift_rt_limit
+		group=/sys/fs/cgroup/lifted
+		echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
+		mkdir $group
+		echo 1000 1000000 >$group/cpu.max
+		chrt -f -p 50 $$
+		start events.jsonl latmon events --json --threshold 40ms --period 0
+		chrt -o 0 latmon-load hog --cgroup lifted &
+		echo $! >hog.json
+		await $! grep -q '^nr_throttled [1-9]' $group/cpu.stat
+		chrt -f -p 10 $!
+		echo max >$group/cpu.max
+		sleep 0.1
+		# It waits behind this shell, and is an ordinary task again by the time that it runs.
+		for ((end = ${EPOCHREALTIME/.} + 50000; ${EPOCHREALTIME/.} < end;)); do :; done
+		chrt -o -p 0 $!
+		sleep 0.1
+		stop events
+		kill $!
+	EOF
+	check '$events | waits | map(select(.tid == $hog and .delay_ns < (100 | ms))) |
+		(length | at_least(1)), (.[] | time_of(.cause == "throttled") | is(0))'
 }

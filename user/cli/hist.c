@@ -121,7 +121,10 @@ static int settle_format(struct hist_command *hist, struct error *error)
 int hist_main(int argc, char **argv)
 {
 	struct hist_command hist = {
-.session = { .context = &hist, .interval = add_interval, .report = write_report, .row_limit = DEFAULT_ROW_LIMIT, },
+		.session.context = &hist,
+		.session.interval = add_interval,
+		.session.report = write_report,
+		.session.row_limit = DEFAULT_ROW_LIMIT,
 	};
 	struct options *options = &hist.session.options;
 	const struct option_group groups[] = {
