@@ -45,5 +45,5 @@ explained task other
 lock_row 'to explain a wait behind 199 tasks' 0 -t 200 0 2000
 explained task other
 lock_row 'at most: to explain one that spans the whole history' 0 -t 2100 2 2000
-explained task irq other unknown
+explained irq other unknown
 rm crowd.latmon

@@ -4,7 +4,7 @@
 # shellcheck disable=SC2154 # measure() sets $cost
 
 PERIOD_US=200
-CYCLES=10000
+CYCLES=6000
 CYCLICTEST=(cyclictest --quiet --nsecs --mlockall --priority 80 --threads=1 --affinity=0)
 
 has_two_threads() {
@@ -21,10 +21,13 @@ tick_row() {
 	printf '%-50s %7d %12d%%\n' "$1" "$cost" $((100 * cost / cycle))
 }
 
-# Sets $mean and $longest. Its interval drifts across the others' ticks, and meets each phase.
+# Sets $mean and $longest, from the middle of three runs by their maximum. Its interval drifts across
+# the others' ticks, and meets each phase.
 run_cyclictest() {
-	read -r mean longest < <("${CYCLICTEST[@]}" --interval 199 --loops $CYCLES |
-		sed -n 's/.*Avg: *\([0-9]*\) Max: *\([0-9]*\).*/\1 \2/p') || die 'cyclictest failed'
+	read -r mean longest < <(
+		for _ in 1 2 3; do "${CYCLICTEST[@]}" --interval 199 --loops $CYCLES; done |
+			sed -n 's/.*Avg: *\([0-9]*\) Max: *\([0-9]*\).*/\1 \2/p' | sort -nk2 | sed -n 2p
+	) || die 'cyclictest failed'
 }
 
 cyclictest_row() {
@@ -39,6 +42,7 @@ cycle=''
 
 launch out has_two_threads "${CYCLICTEST[@]}" --interval $PERIOD_US
 tick_row cyclictest
+saw cyclictest "$(sed -n 's/.* C: *\([0-9]*\).*/\1/p' out)" 300
 
 launch out is_polling latmon hist --json -C 0 --period ${PERIOD_US}us
 tick_row 'latmon hist'
@@ -56,8 +60,9 @@ printf '%-50s %7d %9d\n' untraced "$mean" "$longest"
 
 launch out is_polling latmon hist --json -C 0
 cyclictest_row 'latmon hist'
-saw latmon "$(jq .timer_delay.count out)" $CYCLES
+saw latmon "$(jq .timer_delay.count out)" $((3 * CYCLES))
 
 launch out is_polling latmon-top -b -d 1 -C 0
 cyclictest_row latmon-top
-saw latmon-top "$(sed -n 's/^Timer delay[^=]*=\([0-9,]*\).*/\1/p' out | tr -d , | tail -n 1)" $CYCLES
+saw latmon-top "$(sed -n 's/^Timer delay[^=]*=\([0-9,]*\).*/\1/p' out | tr -d , | tail -n 1)" \
+	$((3 * CYCLES))

@@ -15,6 +15,7 @@
 #define PRIORITY 10
 #define ROUNDS	 10000L
 #define TIMER_NS (50 * US)
+#define TICK_NS	 (200 * US) /* as in sampler.bash */
 #define TRIAL_NS (8 * MS)
 #define TRIALS	 9
 
@@ -96,11 +97,11 @@ static int compare(const void *a, const void *b)
 	return (*left > *right) - (*left < *right);
 }
 
-/* Since now and then a trial has a tool's housekeeping in it, and a break the kernel's tick. */
-static int64_t median(int64_t *values, size_t count)
+/* Of several trials, since now and then one has a tool's housekeeping in it. */
+static int64_t median(int64_t trials[TRIALS])
 {
-	qsort(values, count, sizeof(*values), compare);
-	return count ? values[count / 2] : 0;
+	qsort(trials, TRIALS, sizeof(*trials), compare);
+	return trials[TRIALS / 2];
 }
 
 /*
@@ -122,22 +123,27 @@ static void run_timer(void)
 			trials[i] += breaks_ns[left];
 		trials[i] /= *wakeups > before ? *wakeups - before : 1;
 	}
-	print_result(*wakeups, median(trials, TRIALS));
+	print_result(*wakeups, median(trials));
 	stop_actor(timer);
 }
 
-/* Prints the interruptions in a second, and the time that a typical one takes. */
+/*
+ * Beside a tool that interrupts every TICK_NS. Prints the interruptions in a second, and the time
+ * of a typical one among the longest that many: a real CPU also has short hiccups of its own.
+ */
 static void run_spin(void)
 {
-	int64_t trials[TRIALS], breaks = 0;
+	const size_t half = TRIAL_NS / TICK_NS / 2;
+	int64_t typical_ns[TRIALS], counts[TRIALS];
 
 	for (int i = 0; i < TRIALS; i++) {
 		const size_t count = time_breaks();
 
-		trials[i] = median(breaks_ns, count);
-		breaks += count;
+		qsort(breaks_ns, count, sizeof(*breaks_ns), compare);
+		typical_ns[i] = count >= half ? breaks_ns[count - half] : 0;
+		counts[i] = count;
 	}
-	print_result(breaks * SECOND / (TRIALS * TRIAL_NS), median(trials, TRIALS));
+	print_result(median(counts) * SECOND / TRIAL_NS, median(typical_ns));
 }
 
 static void run_getppid(void)
