@@ -15,6 +15,12 @@ guest() {
 		bash -c ". tests/guest/scene.bash; ${PREEMPT:+preempt_model $PREEMPT;} $(cat)"
 }
 
+# The checks that follow allow the kernel microseconds for its own work. The sanitizers have judged
+# the scene by now.
+skip_timing_under_sanitizers() {
+	[[ $KERNEL != debug ]] || skip "scene played; sanitizers are too slow for its timing checks"
+}
+
 # report FILE [OPTION]...: run "latmon report" here, on a capture that the scene wrote.
 report() {
 	"$(cd "$ROOT" && realpath "${BUILD:-build}")/latmon" report "$@"

@@ -5,7 +5,7 @@
 load ../guest/guest
 
 @test "of 130 possible CPUs, exactly the online ones are measured and have rings" {
-	[[ $KERNEL != debug ]] || skip "the debug kernel is built for 8 CPUs"
+	[[ $KERNEL == 6.12 ]] || skip "this machine takes minutes to boot, so only 6.12 has it"
 	# With so many CPUs to emulate, a step of the boot can outlast the usual watchdog.
 	guest --clock parallel --cpus 130 --append "maxcpus=1 watchdog_thresh=60" --timeout 600 <<-'EOF'
 		# By the kernel's list of allocations: a ring of 128 KiB and its header are 33 pages.

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # For scenes on QEMU's parallel threads, where one can keep running code that another has patched.
-# The kernel then dies of a breakpoint that is no longer there, with or without latmon.
+# The kernel then dies of a breakpoint that is no longer there.
 
 # The kernel patches itself for a tracepoint's first and second probe, and for the first CPU quota.
 # So give it those beforehand, from tracers that are switched off. Under KVM this does nothing.

@@ -7,7 +7,7 @@ load ../guest/guest
 : "${STRESS_SECONDS:=1800}" "${STRESS_LOADS:=500}" "${STRESS_SEED:=1}"
 export LATMON_VM_THREADS=${LATMON_VM_THREADS:-multi}
 
-# stress TIMEOUT <<EOF: the timeout is for hangs, and leaves room for a kernel under sanitizers.
+# stress TIMEOUT <<EOF: the timeout is for hangs.
 stress() {
 	set -o pipefail
 	{
