@@ -122,8 +122,12 @@ static void close_ended(struct latmon_throttles *throttles, const struct task_st
 		struct latmon_episode *episode = &throttles->episodes[i];
 		struct latmon_quota above;
 
-		if (!has_ended(episode, next, leaver, now))
+		if (!has_ended(episode, next, leaver, now)) {
+			/* If it has left the group's queue empty, the refill will not show. */
+			if (next && next == episode->quota.task)
+				episode->doubtful = true;
 			continue;
+		}
 		episode->throttling.end_ns = max(now, episode->throttling.start_ns);
 		WRITE_ONCE(throttles->open, throttles->open & ~BIT(i));
 		if (episode->quota.group && latmon_quota_find_above(&above, &episode->quota))
@@ -258,7 +262,7 @@ static bool has_limit_of_its_own(const struct task_struct *task)
 
 /*
  * Lists what throttled @task here after *@start_ns, and returns how many. If some of that
- * may have been overwritten, moves *@start_ns up to where the list is whole. Under RCU.
+ * is in doubt or overwritten, moves *@start_ns up to where the list is whole. Under RCU.
  */
 unsigned int latmon_throttle_list(struct latmon_throttles *throttles, struct task_struct *task,
 				  u64 *start_ns, struct latmon_throttling list[LATMON_EPISODES])
@@ -273,7 +277,11 @@ unsigned int latmon_throttle_list(struct latmon_throttles *throttles, struct tas
 	for (i = 0; i < LATMON_EPISODES; i++) {
 		const struct latmon_episode *episode = &throttles->episodes[i];
 
-		if (episode->throttling.end_ns > *start_ns && applies_to(episode, task))
+		if (episode->throttling.end_ns <= *start_ns || !applies_to(episode, task))
+			continue;
+		if (episode->doubtful)
+			*start_ns = episode->throttling.end_ns;
+		else
 			list[count++] = episode->throttling;
 	}
 	/* A task is parked at most once in a wait, so an episode of its own is the whole story. */

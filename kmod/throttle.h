@@ -17,6 +17,7 @@ struct latmon_episode {
 	struct latmon_throttling throttling; /* its end is LATMON_STILL_OPEN until it is seen */
 	u64 owner;		   /* latmon_quota_owner(), or the start time of the task */
 	struct latmon_quota quota; /* all NULL for the other kinds of throttling */
+	bool doubtful;		   /* its end may have passed unseen */
 };
 
 struct latmon_throttles {
