@@ -28,6 +28,7 @@ load guest
 		(.causes[:2] | map([.cause, .tid, .comm, .prio, .cgroup]) |
 			is([["task", $victim.first, "first", 80, "/backup.service"],
 			    ["task", $victim.second, "second", 70, "/backup.service"]]))'
+	skip_timing_under_sanitizers
 	# A turn's length is by the clock, so it includes the interrupts meanwhile.
 	check '$a | wait_of($victim) | (.causes[0].ns | accounts_for(30 | ms)),
 		(.causes[1].ns | accounts_for(10 | ms))'
@@ -66,6 +67,7 @@ load guest
 		(.causes[0] | (.cause | is($cause)), (.ns | accounts_for($victim.delay_ns)));
 		def culprit($victim): wait_of($victim).causes[0];'
 
+	skip_timing_under_sanitizers
 	check "$led"'$events | led_by($irqs_off; "irqs_off"),
 		(wait_of($irqs_off).timer_late_ns | accounts_for($irqs_off.delay_ns)),
 		(culprit($irqs_off) | [.tid, .stack[0].function, .stack[0].module] |
@@ -106,6 +108,7 @@ load guest
 		measure all first
 		measure one second -C 1
 	EOF
+	skip_timing_under_sanitizers
 	check '[$all, $first], [$one, $second] | .[1] as $victim | .[0] | wait_of($victim) |
 		explains($victim), (.cpu | is(1)), (.delay_ns | at_least(30 | ms)),
 		(.causes[0] | ([.cause, .tid, .cpu] | is(["task", $victim.hog_tid, 0])),

@@ -37,6 +37,7 @@ load guest
 		({delay_ns: map(.delay_ns) | add, causes: map(.causes[])} | explains($victim)),
 		(max_by(.delay_ns).causes[0] | [.cause, .name, .cgroup] |
 			is(["throttled", $name, $group]))'
+	skip_timing_under_sanitizers
 	check '$alone, $beside, $sibling | . as $victim | $events | waits |
 		map(select(.tid == $victim.tid and (.time_ns - $victim.start_ns |
 			. > 0 and . <= $victim.elapsed_ns)) | time_of(.cause == "throttled")) |
@@ -132,6 +133,7 @@ load guest
 		stop events
 		kill $!
 	EOF
+	skip_timing_under_sanitizers
 	check '$events | waits | map(select(.tid == $hog and .delay_ns < (100 | ms))) |
 		(length | at_least(1)), (.[] | time_of(.cause == "throttled") | is(0))'
 }

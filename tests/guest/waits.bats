@@ -19,6 +19,7 @@ load guest
 		done
 	EOF
 	check '$runs | length | is(3)'
+	skip_timing_under_sanitizers
 	check '$runs[] | .victim as $victim | .hist.wakeup.max_ns | agrees_with($victim.wait_ns)'
 	check '$runs[] | .victim as $victim | .events | wakeups_of($victim.tid) |
 		map(select(.time_ns > $victim.ran_ns - $victim.wait_ns and .time_ns <= $victim.ran_ns)) |
@@ -36,6 +37,7 @@ load guest
 		play long
 		stop hist
 	EOF
+	skip_timing_under_sanitizers
 	check '$hist.wakeup | (.p90_ns | near($short.wait_ns; $short.wait_ns * 0.032 + (20 | us))),
 		(.p99_ns | near($long.wait_ns; $long.wait_ns * 0.032))'
 	check '$hist.wakeup | .count as $count | [.buckets[][2]] | add | is($count)'
