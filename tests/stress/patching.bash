@@ -9,11 +9,11 @@ avoid_code_patching() {
 
 	grep -q Nehalem /proc/cpuinfo || return 0
 	for tracer in /sys/kernel/tracing/instances/{first,second}; do
-		mkdir $tracer
-		echo 0 >$tracer/tracing_on
-		echo 4 >$tracer/buffer_size_kb
+		mkdir "$tracer"
+		echo 0 >"$tracer/tracing_on"
+		echo 4 >"$tracer/buffer_size_kb"
 		echo sched_{waking,wakeup,wakeup_new,switch,migrate_task} hrtimer_start \
-			hrtimer_expire_{entry,exit} {irq,irq_vectors,raw_syscalls}:'*' >$tracer/set_event
+			hrtimer_expire_{entry,exit} {irq,irq_vectors,raw_syscalls}:'*' >"$tracer/set_event"
 	done
 	echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
 	mkdir /sys/fs/cgroup/first-quota
