@@ -37,14 +37,11 @@ scale_row() {
 }
 
 with_relay() {
-	local limit=/proc/sys/kernel/threads-max usual input started=true
+	local input
 
-	usual=$(<$limit)
-	((usual > 4 * $1)) || echo $((usual + $1)) >$limit
+	allow_threads "$1"
 	coproc relay { exec latmon-relay "$1"; }
-	run_laps || started=false
-	echo "$usual" >$limit
-	$started || die "cannot start $1 threads; see pids.max of this cgroup"
+	run_laps || die "cannot start $1 threads; see pids.max of this cgroup"
 	scale_row "$1"
 	input=${relay[1]}
 	exec {input}>&-
