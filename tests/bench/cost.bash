@@ -16,6 +16,8 @@ measure_added() {
 	done
 	# Tools that show only outliers have nothing else to prove that they were attached.
 	latmon-load wait --time 50ms --prio 10 >/dev/null
+	# runqslower does not empty its buffer when it is interrupted.
+	sleep 0.5
 	stop_tools
 }
 
