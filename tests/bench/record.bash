@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 # What recording every switch costs, in time and on disk. The workload is long, so that next to
-# nothing is still waiting in a ring when it ends.
+# nothing is still waiting in a ring when it ends, but ends before the limit on real-time tasks.
 # shellcheck disable=SC2154 # quietest() sets $cost
 
-ROUNDS=50000
+ROUNDS=40000
 SWITCHES=$((2 * ROUNDS))
 
 switch_cost() {
-	latmon-load pingpong --count $ROUNDS --cpu 0 --peer-cpu 0 >pingpong.json
+	latmon-load pingpong --count $ROUNDS --cpu 0 --peer-cpu 0 --prio "$prio" >pingpong.json
 	echo "$SWITCHES $(jq .ns_per_switch pingpong.json)"
 }
 
@@ -32,14 +32,23 @@ latmon_row() {
 	rm switches.latmon
 }
 
+# record_table TITLE PRIORITY
+record_table() {
+	local prio=$2 bare_switch
+
+	printf '%-50s %12s %8s\n' "$1" "$UNIT" bytes
+	quietest switch_cost
+	bare_switch=$cost
+
+	record_row 'perf sched record' perf.data perf sched record -N -B -C 0 -o perf.data
+	saw perf "$(perf report --stats | awk '/SAMPLE events/ && !seen++ { print $3 }')" "$events"
+	rm perf.data
+
+	latmon_row 'latmon record --switches'
+	hold=1 RUNS=1 latmon_row 'of that, in the kernel' --ring-size 32M
+}
+
 echo "Added for each recorded switch, the reader's work included"
-printf '%-50s %12s %8s\n' '' "$UNIT" bytes
-quietest switch_cost
-bare_switch=$cost
-
-record_row 'perf sched record' perf.data perf sched record -N -B -C 0 -o perf.data
-saw perf "$(perf report --stats | awk '/SAMPLE events/ && !seen++ { print $3 }')" "$events"
-rm perf.data
-
-latmon_row 'latmon record --switches'
-hold=1 RUNS=1 latmon_row 'of that, in the kernel' --ring-size 32M
+record_table '(FIFO tasks: a wakeup for each switch)' 10
+echo
+record_table '(fair tasks, which also preempt each other)' 0
