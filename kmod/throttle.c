@@ -44,12 +44,11 @@ static struct latmon_episode *add_episode(struct latmon_throttles *throttles, u3
 		if (!oldest || each->throttling.end_ns < oldest->throttling.end_ns)
 			oldest = each;
 	}
-	throttles->forgotten_ns =
-		max(throttles->forgotten_ns, oldest ? oldest->throttling.end_ns : start_ns);
 	if (!oldest) {
-		throttles->overflowed = true;
+		throttles->missed_ns = latmon_now();
 		return NULL;
 	}
+	throttles->forgotten_ns = max(throttles->forgotten_ns, oldest->throttling.end_ns);
 	*oldest = (struct latmon_episode){
 		.throttling = { .start_ns = start_ns, .end_ns = end_ns, .name = name },
 		.owner = owner,
@@ -132,11 +131,6 @@ static void close_ended(struct latmon_throttles *throttles, const struct task_st
 		WRITE_ONCE(throttles->open, throttles->open & ~BIT(i));
 		if (episode->quota.group && latmon_quota_find_above(&above, &episode->quota))
 			open_quota(throttles, &above, episode->throttling.end_ns);
-	}
-	/* Whatever had no episode is taken to last as long as those that do. */
-	if (throttles->overflowed) {
-		throttles->forgotten_ns = now;
-		throttles->overflowed = throttles->open;
 	}
 }
 
@@ -285,8 +279,11 @@ unsigned int latmon_throttle_list(struct latmon_throttles *throttles, struct tas
 			list[count++] = episode->throttling;
 	}
 	/* A task is parked at most once in a wait, so an episode of its own is the whole story. */
-	if (has_limit_of_its_own(task) && !(LATMON_QUOTA_PARKS && count))
+	if (has_limit_of_its_own(task) && !(LATMON_QUOTA_PARKS && count)) {
+		if (throttles->missed_ns >= *start_ns)
+			*start_ns = LATMON_STILL_OPEN;
 		*start_ns = max(*start_ns, throttles->forgotten_ns);
+	}
 	raw_spin_unlock_irqrestore(&throttles->lock, flags);
 	return count;
 }

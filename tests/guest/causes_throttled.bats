@@ -110,6 +110,37 @@ load guest
 	check '$events | waits | map(.causes[0].cause) | unique - ["throttled"] | is(["unknown"])'
 }
 
+@test "a spent quota that could not be noted stays unknown after the others have ended" {
+	guest --cpus 1 <<-'EOF'
+		load_latmon
+		cd /sys/fs/cgroup
+		echo +cpu >cgroup.subtree_control
+		mkdir group{1..70} late
+		start "$OUT/events.jsonl" latmon events --json --threshold 10ms --period 0
+		for group in group*; do
+			echo 1000 1000000 >$group/cpu.max
+			(
+				echo 0 >$group/cgroup.procs
+				while :; do :; done
+			) &
+			spinners+=($!)
+		done
+		sleep 0.4
+		echo 1000 1000000 >late/cpu.max
+		latmon-load spinner --time 10ms --cgroup late >"$OUT/late.json" &
+		sleep 0.05
+		kill "${spinners[@]}"
+		for group in group*; do echo max >$group/cpu.max; done
+		sleep 0.1
+		echo max >late/cpu.max
+		wait $!
+		stop "$OUT/events"
+	EOF
+	skip_timing_under_sanitizers
+	check '$events | waits | map(select(.tid == $late.tid)) | max_by(.delay_ns) |
+		(.delay_ns | at_least(100 | ms)), (.causes | map(.cause) | is(["unknown"]))'
+}
+
 @test "a task that became real-time while it was throttled leaves no quota to blame" {
 	guest --cpus 1 <<-'EOF'
 		load_latmon
