@@ -82,6 +82,16 @@ static void run_until_preempted(struct scene *scene, struct rusage *before)
 	}
 }
 
+/*
+ * With PREEMPT_RT a thread runs the victim's timer, and displaces the hog to do so. Before Linux 6.6
+ * the CPU then goes to whichever has run less, which has to be the hog.
+ */
+static void outrun_hog(const struct scene *scene)
+{
+	while (monotonic_ns() < scene->entry_ns + WARM_UP_NS / 2)
+		continue;
+}
+
 static void suffer(struct scene *scene)
 {
 	struct rusage before = own_usage(), after;
@@ -110,6 +120,8 @@ static void *play_victim(void *context)
 	if (scene->victim_err)
 		return NULL;
 	sleep_until(scene->entry_ns);
+	if (scene->kind == SCENE_TIMER)
+		outrun_hog(scene);
 	suffer(scene);
 	return NULL;
 }
