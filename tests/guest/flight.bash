@@ -3,11 +3,14 @@
 # shellcheck disable=SC2016 # jq and the guest expand these
 
 # For a scene whose recorder is ${pid[record]}: "spike NAME SCENE [OPTION]..." returns once the
-# recorder has dealt with that load's spike.
-SPIKE='spike() {
-	latmon-load "${@:2}" --prio 10 >"$1.json"
+# recorder has dealt with that load's spike. Saving waits for the host, while the guest's clock races.
+SPIKE='await_saving() {
 	/boot/sleep 0.2
 	await ${pid[record]} is_measuring ${pid[record]}
+}
+spike() {
+	latmon-load "${@:2}" --prio 10 >"$1.json"
+	await_saving
 }'
 
 # three_spikes SECONDS: spikes of three kinds, each followed by that long a calm.
@@ -36,6 +39,7 @@ three_spikes() {
 		kill -CONT \${pid[busy]}
 		/boot/sleep 0.04
 		play hogged
+		await_saving
 		calm
 		spike queued queue
 		calm
