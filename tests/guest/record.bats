@@ -7,7 +7,7 @@ load guest
 @test "a capture gives the figures and events of the live commands, without root or module" {
 	guest <<-'EOF'
 		load_latmon
-		hold victim wait --time 5ms --count 3
+		hold victim wait --time 5ms --count 3 --prio 10
 		start hist.json latmon hist --json --by task,cgroup -p ${pid[victim]}
 		start events.jsonl latmon events --json --kind wakeup -p ${pid[victim]}
 		start record.txt latmon record -o /tmp/capture --kind wakeup -p ${pid[victim]}

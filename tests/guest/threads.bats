@@ -14,7 +14,14 @@ SUMS='.threads[] | .wall_ns as $wall |
 		hold right hog --name right --time 300ms
 		start record.txt latmon record -o run.latmon --switches --threshold 1ms \
 			-p ${pid[left]},${pid[right]}
-		account() { for name in left right; do tr ' ' , </proc/${pid[$name]}/schedstat; done; }
+		# The count in schedstat misses a turn if the task is preempted on its way to sleep.
+		account() {
+			for name in left right; do
+				read -r ran waited _ </proc/${pid[$name]}/schedstat
+				switches_of ${pid[$name]}
+				echo "$ran,$waited,$REPLY"
+			done
+		}
 		account >before.txt
 		kill -CONT ${pid[left]} ${pid[right]}
 		/boot/sleep 0.31
