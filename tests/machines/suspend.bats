@@ -11,6 +11,7 @@ heading_of() {
 }
 
 @test "a 10 s suspend is no wait and no missed tick, and wall times are right after it" {
+	[[ $KERNEL != 7.3 ]] || skip "the serial port for the verdict is dead after a suspend, with or without latmon"
 	guest --clock parallel --cold --timeout 900 <<-'EOF'
 		# 9p does not survive a suspend. The results' share is set up afresh, and the others hidden.
 		suspend_for() {
