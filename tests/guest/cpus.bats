@@ -26,6 +26,7 @@ load guest
 		latmon-load wait --time 5ms --prio 10 --cpu 1 --peer-cpu 0 >victim.json
 		stop events
 	EOF
+	skip_timing_under_sanitizers
 	check '$events | wakeups_of($victim.tid) | map(select(.time_ns <= $victim.ran_ns)) | last |
 		(.cpu | is(1)), (.wait_ns | agrees_with($victim.wait_ns))'
 }

@@ -71,9 +71,10 @@ load guest
 			ps -C wait -o pid= >ps.json
 			stop picked all'
 	EOF
+	check '$all | waits | map(select(.comm == "outsider") | [.tid, .pid]) | unique | is([[null, null]])'
+	skip_timing_under_sanitizers
 	check '$picked, $all | wakeups_of($ps) | max_by(.wait_ns) |
 		(.pid | is($victim.tid)), (.wait_ns | agrees_with($victim.wait_ns))'
-	check '$all | waits | map(select(.comm == "outsider") | [.tid, .pid]) | unique | is([[null, null]])'
 }
 
 @test "a filter that names nothing is refused" {

@@ -86,6 +86,7 @@ check_three_spikes() {
 	report "${files[1]}" --format chrome >trace.json
 	check '$trace | is_valid_trace'
 
+	skip_timing_under_sanitizers
 	check '$hogged_events | wakeups_of($hogged.tid) | max_by(.wait_ns) |
 		(.wait_ns | agrees_with($hogged.wait_ns)),
 		(.causes[0] | [.comm, .tid] | is(["hog", $hogged.hog_tid]))'

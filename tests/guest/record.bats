@@ -24,9 +24,10 @@ load guest
 	check 'def figures: [.wakeup, .preempted, .timer_delay, .per_task, .per_cgroup];
 		$saved | figures | is($hist | figures)'
 	check '$replayed | waits | is($events | waits), (length | at_least(3))'
-	check '($saved | wait_count | is($victim_switches)), ($saved.wakeup.max_ns | agrees_with($victim.wait_ns))'
 	check '$culprits.culprits[0] | [.tid, .victims[0].tid] | is([$victim.hog_tid, $victim.tid])'
 	check '$saved.capture.filter | is("process \($victim.tid)")'
+	skip_timing_under_sanitizers
+	check '($saved | wait_count | is($victim_switches)), ($saved.wakeup.max_ns | agrees_with($victim.wait_ns))'
 }
 
 @test "losses are stated, and the histograms miss nothing" {

@@ -44,6 +44,7 @@ load guest
 			latmon-load wait --time ${us}us --cpu 1 --prio 10 --peer-cpu 0 >>remote.jsonl
 		done
 	EOF
+	skip_timing_under_sanitizers
 	check '$local, $remote | [., [100, 5000, 50000]] | transpose[] |
 		(.[1] | us) as $asked | .[0].wait_ns | between($asked; $asked + (10 | us))'
 }
@@ -76,5 +77,6 @@ load guest
 			wait $!
 		done
 	EOF
+	skip_timing_under_sanitizers
 	check '$irqs_off, $preempt_off, $irq, $irq_work | .thread["0"].max | between(4500; 4800)'
 }

@@ -26,8 +26,6 @@ load guest
 		$hist.per_task | map(select(.tid == $task.tid)) | only | wait_count | is($switches)'
 	check '$hist.per_task[] | select(.tid == $busy.tid) | (.cgroup | is("/web.service")),
 		(.preempted.count | at_least(2))'
-	check '$hist.per_task[] | select(.tid == $boxed.tid) | .timer_delay.max_ns |
-		accounts_for($boxed.max_late_ns)'
 	check '$hist.per_task | map(select(.pid == $parent.tid)) | length | is(101)'
 	check '$hist.per_cgroup | map(select(.cgroup == "/web.service")) | only |
 		wait_count | is($napper_switches + $busy_switches)'
@@ -36,4 +34,7 @@ load guest
 		(.name | mentions("0123456789ab"), (length | below(30)))'
 	check '$hist | wait_count as $total | .per_task, .per_cgroup | map(wait_count) | add |
 		is($total)'
+	skip_timing_under_sanitizers
+	check '$hist.per_task[] | select(.tid == $boxed.tid) | .timer_delay.max_ns |
+		accounts_for($boxed.max_late_ns)'
 }

@@ -24,6 +24,7 @@ load guest
 		(.shapes | only | (.shape | is("request{parse,io!,reply}")), (.rows[] |
 			(.count | is(300)), (.unknown.sum_ns | is(0)),
 			.running.sum_ns + .waiting.sum_ns + .asleep.sum_ns == .total.sum_ns))'
+	skip_timing_under_sanitizers
 	check '$quiet.shapes[0].rows | (.[1].running.p50_ns | agrees_with(100 | us)),
 		(.[2].asleep.p50_ns | near(800 | us; 30 | us)), (.[3].since_important.p99_ns | below(5 | us)),
 		(.[0].total.p99_ns | below(1200 | us))'

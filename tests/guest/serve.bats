@@ -68,6 +68,7 @@ parse() {
 	check '$second_err | mentions("127.0.0.1:9747: Address already in use")'
 	check '$crowded | (.period_seconds | is(10 | ms)), (keys | length | at_least(300))'
 
+	skip_timing_under_sanitizers
 	# The victim's 300 waits are more than its ring holds.
 	check '$after | (.lost_records_total | is(0)), (.["outliers_total{kind=\"wakeup\"}"] | between(300; 310)),
 		(.["outlier_delay_seconds_total{cause=\"task\"}"] | between(300 * (280 | us); 310 * $victim.wait_ns))'
@@ -87,6 +88,7 @@ parse() {
 }
 
 @test "serve keeps a textfile whole on a full disk, and shows a starved task over IPv6" {
+	[[ $KERNEL != debug ]] || skip "the debug kernel is built without IPv6"
 	guest <<-'EOF'
 		. "$SOURCE/tests/guest/serve.bash"
 		load_latmon

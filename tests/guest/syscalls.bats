@@ -22,10 +22,6 @@ CALL='def call($name): .syscalls | map(select(.name == $name and .bits == 64)) |
 	EOF
 	"$ROOT/${BUILD:-build}/latmon" report calls.latmon --view syscalls --format json >saved.json
 	"$ROOT/${BUILD:-build}/latmon" report calls.latmon --view syscalls >saved_text.txt
-	check "$CALL"'$all, $saved | call("read") | (counts | is([200, 200, 0])),
-		(.no_switch | (.p90_ns | below(100 | us)), (.max_ns | below($scene.longest_early_read_ns))),
-		(.blocked.p50_ns | near(5 | ms; 400 | us)),
-		(.blocked | .sum_ns, .asleep_ns | near($scene.late_reads_ns; $scene.late_reads_ns / 100))'
 	check "$CALL"'$all, $saved | (call("getppid") | counts | add | is(100000)),
 		(call("sched_setaffinity") | (counts | add | is(10)), (.no_switch.count | is(0)))'
 	check '$all, $saved | .syscalls | map(select(.bits == 32) | [.name, .nr, .no_switch.count]) |
@@ -35,6 +31,11 @@ CALL='def call($name): .syscalls | map(select(.name == $name and .bits == 64)) |
 		(.slowest | map(select(.name == "read"))[0] | [.tid, .outcome, .result] |
 			is([$scene.tid, "blocked", 1]))'
 	check '$top, $saved_text | expect(test("read +(no_switch|blocked) +200 "); "a row of 200 reads")'
+	skip_timing_under_sanitizers
+	check "$CALL"'$all, $saved | call("read") | (counts | is([200, 200, 0])),
+		(.no_switch | (.p90_ns | below(100 | us)), (.max_ns | below($scene.longest_early_read_ns))),
+		(.blocked.p50_ns | near(5 | ms; 400 | us)),
+		(.blocked | .sum_ns, .asleep_ns | near($scene.late_reads_ns; $scene.late_reads_ns / 100))'
 }
 
 @test "long reads beside a spinner are preempted, and calls that were cut are counted" {

@@ -29,6 +29,7 @@ load guest
 		stall irqs_off 5ms 0
 		stop_cat dump ^type=tick
 	EOF
+	skip_timing_under_sanitizers
 	check '$dump | records | ticks | only | (.missed | between(4; 5)), (.comm | is("stall"))'
 }
 

@@ -8,6 +8,7 @@ SUMS='.threads[] | .wall_ns as $wall |
 	.running_ns + .wakeup_ns + .preempted_ns + .asleep_ns + .unknown_ns | is($wall)'
 
 @test "two spinners are each preempted half the time, by each other" {
+	[[ $KERNEL != debug ]] || skip "the debug kernel is built without schedstat"
 	guest --cpus 1 <<-'EOF'
 		load_latmon
 		hold left hog --name 'a=b [c]' --time 300ms
@@ -107,6 +108,7 @@ SUMS='.threads[] | .wall_ns as $wall |
 	report run.latmon -o hist.json --view hist --json
 	report run.latmon -o hgrm.txt --format hgrm --series timer_delay
 	check '[$real, $ours, $saved] | map(gsub("[0-9]"; "0") | split("\n")[:56]) | unique | length | is(1)'
+	skip_timing_under_sanitizers
 	check 'def figure($title): capture("# \($title): (?<number>[0-9]+)").number | tonumber;
 		def rows: [scan("\n[0-9]+ ([0-9]+)")[] | tonumber];
 		($ours, $saved | figure("Total") == (rows | add)),

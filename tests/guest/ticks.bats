@@ -14,6 +14,7 @@ load guest
 		stall irqs_off 5ms 0
 		stop events hist
 	EOF
+	skip_timing_under_sanitizers
 	check '$events | ticks | only | (.missed | between(4; 5)), (.comm | is("stall")),
 		(.late_ns | between(4 | ms; 5020 | us)), (.time_ns - $stall.end_ns | between(0; 20 | us))'
 	check '$hist.tick | (.missed | between(4; 5)), (.max_ns | between(4 | ms; 5020 | us))'

@@ -20,6 +20,7 @@ load guest
 		done
 		wait $!
 	EOF
+	skip_timing_under_sanitizers
 	check '$cyclic.thread["0"] as $truth | $hist.per_task | map(select(.tid != .pid)) | only |
 		.timer_delay | (.count | is($truth.cycles)),
 		(.max_ns | at_least(3900 | us), near($truth.max; 10 | us))'

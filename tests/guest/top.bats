@@ -124,9 +124,10 @@ terminal_guest() {
 	EOF
 	check '$frames | [scan("all ([0-9.]+)s")[]] | is(["0.2", "0.4", "0.6"])'
 	check '$frames | test("\u001b") | not'
-	check '$over_out | capture("(?<n>[0-9.]+) ms +task hog \($victim.hog_tid) ").n | tonumber | ms
-		| agrees_with($victim.wait_ns)'
 	check '[$over, $failed, $view] | is([2, 3, 1])'
 	check '$view_err | mentions("nonsense")'
 	check '$heat | mentions("Wakeup wait by time")'
+	skip_timing_under_sanitizers
+	check '$over_out | capture("(?<n>[0-9.]+) ms +task hog \($victim.hog_tid) ").n | tonumber | ms
+		| agrees_with($victim.wait_ns)'
 }

@@ -80,11 +80,12 @@ load guest
 		latmon-load wait --time 50ms --prio 10 >victim.json
 		stop events hist
 	EOF
+	check '$hist | (.wakeup.count | at_least(50000)), (.untracked | is(0))'
+	check '$after - $before | below(1024)'
+	skip_timing_under_sanitizers
 	# The hog delays whoever else wakes meanwhile, too.
 	check '$events | waits | .[].time_ns | near($victim.ran_ns; 10 | ms)'
 	check '$events | wakeups_of($victim.tid) | only | .wait_ns | agrees_with($victim.wait_ns)'
-	check '$hist | (.wakeup.count | at_least(50000)), (.untracked | is(0))'
-	check '$after - $before | below(1024)'
 }
 
 @test "a wakeup that finds the task still running starts no wait" {
@@ -115,6 +116,7 @@ load guest
 	EOF
 	check '$subject.involuntary | at_least(20)'
 	check '$hist | wait_count | is($subject_switches)'
+	skip_timing_under_sanitizers
 	check '$hist.preempted | (.count | at_least($subject.involuntary)),
 		(.sum_ns | between(100 | ms; 200 | ms))'
 }
