@@ -30,7 +30,7 @@ load guest
 		load_latmon
 		held_pages >idle.json
 		start dump.txt cat /dev/latmon
-		start events.jsonl latmon events --json --threshold 0
+		start events.jsonl latmon events --json --threshold 0 --period 100ms
 		start hist.json latmon hist --json -C 1
 		held_pages >busy.json
 		attempt in_use rmmod latmon

@@ -23,6 +23,7 @@ setup_file() {
 
 # symbol_scene <<'EOF': play a scene in a directory with those files, and view all.cap.
 symbol_scene() {
+	[[ $KERNEL != debug ]] || skip "under sanitizers, a recorder at nice 19 never catches up with the samples"
 	guest --cpus 1 <<-EOF
 		load_latmon
 		subject=\$(command -v latmon-subject)

@@ -61,5 +61,7 @@ CALL='def call($name): .syscalls | map(select(.name == $name and .bits == 64)) |
 		(.count | between(1; $reader.involuntary)), (.asleep_ns | is(0)),
 		(.waiting_ns | at_least($reader.elapsed_ns / 5)))'
 	check '$cut | [.unstarted, .unended, .in_progress] | is([1, 0, 1])'
+	# An exit counts at the task's last switch, which a slow kernel can put after the report.
+	skip_timing_under_sanitizers
 	check '$exits.unended | is(1)'
 }
