@@ -45,6 +45,7 @@ static struct latmon_episode *add_episode(struct latmon_throttles *throttles, u3
 			oldest = each;
 	}
 	if (!oldest) {
+		throttles->overflowed = true;
 		throttles->missed_ns = latmon_now();
 		return NULL;
 	}
@@ -131,6 +132,11 @@ static void close_ended(struct latmon_throttles *throttles, const struct task_st
 		WRITE_ONCE(throttles->open, throttles->open & ~BIT(i));
 		if (episode->quota.group && latmon_quota_find_above(&above, &episode->quota))
 			open_quota(throttles, &above, episode->throttling.end_ns);
+	}
+	/* For later waits, whatever had no episode is taken to last as long as those that do. */
+	if (throttles->overflowed) {
+		throttles->forgotten_ns = now;
+		throttles->overflowed = throttles->open;
 	}
 }
 
@@ -261,6 +267,7 @@ static bool has_limit_of_its_own(const struct task_struct *task)
 unsigned int latmon_throttle_list(struct latmon_throttles *throttles, struct task_struct *task,
 				  u64 *start_ns, struct latmon_throttling list[LATMON_EPISODES])
 {
+	const u64 arrived_ns = *start_ns;
 	unsigned int i, count = 0;
 	unsigned long flags;
 
@@ -280,7 +287,7 @@ unsigned int latmon_throttle_list(struct latmon_throttles *throttles, struct tas
 	}
 	/* A task is parked at most once in a wait, so an episode of its own is the whole story. */
 	if (has_limit_of_its_own(task) && !(LATMON_QUOTA_PARKS && count)) {
-		if (throttles->missed_ns >= *start_ns)
+		if (throttles->missed_ns >= arrived_ns)
 			*start_ns = LATMON_STILL_OPEN;
 		*start_ns = max(*start_ns, throttles->forgotten_ns);
 	}

@@ -24,7 +24,8 @@ struct latmon_throttles {
 	unsigned long open;  /* a bit for each episode that has not ended */
 	unsigned long held;  /* and for each that has a reference */
 	raw_spinlock_t lock; /* innermost; taken only while something is throttled */
-	u64 missed_ns;	     /* when a throttling last found no episode; its end never shows */
+	bool overflowed;     /* something is throttled that no episode was left for */
+	u64 missed_ns;	     /* when that last began; its end never shows */
 	u64 forgotten_ns;    /* episodes up to here may have been overwritten */
 	struct latmon_episode episodes[LATMON_EPISODES];
 } ____cacheline_aligned;

@@ -81,8 +81,9 @@ load guest
 		stop events hist
 	EOF
 	check '$hist | (.wakeup.count | at_least(50000)), (.untracked | is(0))'
-	check '$after - $before | below(1024)'
 	skip_timing_under_sanitizers
+	# KASAN's quarantine would count here too.
+	check '$after - $before | below(1024)'
 	# The hog delays whoever else wakes meanwhile, too.
 	check '$events | waits | .[].time_ns | near($victim.ran_ns; 10 | ms)'
 	check '$events | wakeups_of($victim.tid) | only | .wait_ns | agrees_with($victim.wait_ns)'
