@@ -26,9 +26,10 @@ load guest
 		latmon-load wait --time 5ms --prio 10 --cpu 1 --peer-cpu 0 >victim.json
 		stop events
 	EOF
+	local wait='$events | wakeups_of($victim.tid) | map(select(.time_ns <= $victim.ran_ns)) | last'
+	check "$wait"' | .cpu | is(1)'
 	skip_timing_under_sanitizers
-	check '$events | wakeups_of($victim.tid) | map(select(.time_ns <= $victim.ran_ns)) | last |
-		(.cpu | is(1)), (.wait_ns | agrees_with($victim.wait_ns))'
+	check "$wait"' | .wait_ns | agrees_with($victim.wait_ns)'
 }
 
 @test "latmon ctl changes the CPUs of a running cat" {

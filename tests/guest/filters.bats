@@ -72,9 +72,9 @@ load guest
 			stop picked all'
 	EOF
 	check '$all | waits | map(select(.comm == "outsider") | [.tid, .pid]) | unique | is([[null, null]])'
+	check '$picked, $all | wakeups_of($ps) | max_by(.wait_ns) | .pid | is($victim.tid)'
 	skip_timing_under_sanitizers
-	check '$picked, $all | wakeups_of($ps) | max_by(.wait_ns) |
-		(.pid | is($victim.tid)), (.wait_ns | agrees_with($victim.wait_ns))'
+	check '$picked, $all | wakeups_of($ps) | max_by(.wait_ns) | .wait_ns | agrees_with($victim.wait_ns)'
 }
 
 @test "a filter that names nothing is refused" {

@@ -26,8 +26,9 @@ load guest
 	check '$replayed | waits | is($events | waits), (length | at_least(3))'
 	check '$culprits.culprits[0] | [.tid, .victims[0].tid] | is([$victim.hog_tid, $victim.tid])'
 	check '$saved.capture.filter | is("process \($victim.tid)")'
+	check '$saved | wait_count | is($victim_switches)'
 	skip_timing_under_sanitizers
-	check '($saved | wait_count | is($victim_switches)), ($saved.wakeup.max_ns | agrees_with($victim.wait_ns))'
+	check '$saved.wakeup.max_ns | agrees_with($victim.wait_ns)'
 }
 
 @test "losses are stated, and the histograms miss nothing" {

@@ -31,8 +31,9 @@ CALL='def call($name): .syscalls | map(select(.name == $name and .bits == 64)) |
 		(.slowest | map(select(.name == "read"))[0] | [.tid, .outcome, .result] |
 			is([$scene.tid, "blocked", 1]))'
 	check '$top, $saved_text | expect(test("read +(no_switch|blocked) +200 "); "a row of 200 reads")'
+	check "$CALL"'$all, $saved | call("read") | counts | is([200, 200, 0])'
 	skip_timing_under_sanitizers
-	check "$CALL"'$all, $saved | call("read") | (counts | is([200, 200, 0])),
+	check "$CALL"'$all, $saved | call("read") |
 		(.no_switch | (.p90_ns | below(100 | us)), (.max_ns | below($scene.longest_early_read_ns))),
 		(.blocked.p50_ns | near(5 | ms; 400 | us)),
 		(.blocked | .sum_ns, .asleep_ns | near($scene.late_reads_ns; $scene.late_reads_ns / 100))'
