@@ -88,18 +88,22 @@ terminal_guest() {
 }
 
 @test "a starved task is on the first screen while it waits, and Enter leads to the hog" {
-	terminal_guest --clock icount --shift 1 <<-'EOF'
+	terminal_guest --clock icount --shift 1 --append irqaffinity=0 <<-'EOF'
 		load_latmon
 		taskset -pc 0 $$ >/dev/null
-		# A terminal's output passes through a kernel worker, which the hog must not starve too.
+		# The hog must starve neither the kernel worker that carries a terminal's output nor, on
+		# PREEMPT_RT, the interrupt thread that brings tmux the host's files.
 		echo 1 >/sys/devices/virtual/workqueue/cpumask
 		open_terminal 100 30
-		run_top -C 1 --period 0
-		latmon-load wait --name victim --prio 50 --cpu 1 --peer-cpu 1 --time 500ms >victim.json &
+		# The banner names the longest waiter, and a kernel thread can wake just before the victim.
+		mkdir /sys/fs/cgroup/watched
+		run_top -C 1 --period 0 --cgroup /watched
+		latmon-load wait --name victim --cgroup watched --prio 50 --cpu 1 --peer-cpu 1 \
+			--time 500ms >victim.json &
 		see 'STARVED +victim [0-9]+ \(FIFO 50\) is still waiting' '% task hog'
 		[[ ! -s victim.json ]]
 		wait $!
-		see 'LATE '
+		see 'LATE +.* ran [0-9]{3}\.[0-9]+ ms late'
 		press 4 / v i c Enter
 		see 'filter: vic' 'victim [0-9]+ +[0-9.]+ ms'
 		press Enter
@@ -116,8 +120,9 @@ terminal_guest() {
 	guest --cpus 1 <<-'EOF'
 		load_latmon
 		latmon-top -n 3 -d 0.2 >frames.txt
+		# A shell that stayed could be a second victim, and add to the hog's total.
 		attempt over latmon-top --view culprits --fail-over 10ms -d 60 -- \
-			sh -c 'latmon-load wait --prio 50 --time 30ms >victim.json'
+			sh -c 'exec latmon-load wait --prio 50 --time 30ms >victim.json'
 		attempt failed latmon-top --fail-over 1ns -- false
 		attempt view latmon-top --view nonsense
 		latmon-top --duration 300ms --view heat >heat.txt
