@@ -15,6 +15,22 @@ load guest
 	check '($events, $hist | is(1)), ($events_err, $hist_err | mentions("No space left"))'
 }
 
+@test "a hangup leaves a whole capture and a result" {
+	guest --cpus 1 <<-'EOF'
+		load_latmon
+		start record.txt latmon record -o run.latmon
+		start hist.json latmon hist --json
+		latmon-load wait --time 5ms --prio 10 >victim.json
+		for name in record hist; do
+			kill -HUP ${pid[$name]}
+			wait ${pid[$name]}
+		done
+	EOF
+	report run.latmon --view hist --json >saved.json
+	check '$saved.capture.warnings | is([])'
+	check '$hist, $saved | .wakeup.max_ns | at_least(5 | ms)'
+}
+
 @test "COMMAND never outlives the run, and one that cannot start says why" {
 	guest --cpus 1 <<-'EOF'
 		load_latmon

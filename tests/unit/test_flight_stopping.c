@@ -23,7 +23,6 @@ static int status_after_hangup(sighandler_t inherited)
 	if (!pid) {
 		signal(SIGHUP, inherited);
 		signals_catch();
-		signals_catch_hangup();
 		raise(SIGHUP);
 		_exit(signals_stop_request());
 	}

@@ -46,7 +46,6 @@ int record_flight_run(const struct flight_options *wanted, const struct options 
 	int err;
 
 	signals_catch();
-	signals_catch_hangup();
 	if (flight_open(&flight, wanted, options, &child, &error)) {
 		print_failure(&error);
 		return child.exec_failed ? STATUS_COMMAND_FAILED : STATUS_ERROR;

@@ -128,8 +128,6 @@ static int start_flight(struct serve_command *serve, struct error *error)
 	options.settings.config.flags &= ~LATMON_CONFIG_ALERT;
 	if (!err)
 		err = flight_open(&serve->flight, &serve->flight_options, &options, NULL, error);
-	if (serve->flight)
-		signals_catch_hangup();
 	session->fds[session->fd_count++] = flight_fd(serve->flight);
 	return err;
 }

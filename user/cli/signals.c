@@ -64,18 +64,13 @@ static void install_handler(void)
 
 void signals_catch(void)
 {
-	install_handler();
-	signal(SIGPIPE, SIG_IGN);
-	outlive_file_size_limit();
-}
-
-void signals_catch_hangup(void)
-{
 	struct sigaction inherited;
 
 	sigaction(SIGHUP, NULL, &inherited);
 	hangup_caught = inherited.sa_handler != SIG_IGN;
 	install_handler();
+	signal(SIGPIPE, SIG_IGN);
+	outlive_file_size_limit();
 }
 
 enum stop_request signals_stop_request(void)

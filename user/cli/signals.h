@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Turning SIGINT, SIGTERM and SIGCHLD into things that a loop can wait for. */
+/* Turning SIGINT, SIGTERM, SIGHUP and SIGCHLD into things that a loop can wait for. */
 #ifndef LATMON_CLI_SIGNALS_H
 #define LATMON_CLI_SIGNALS_H
 
@@ -16,11 +16,9 @@ enum stop_request {
 /*
  * Also makes a closed pipe, and a file past 'ulimit -f', write errors. A second stop request, a
  * second or more after the first, ends the program at once: its output may be blocked.
+ * A SIGHUP that is ignored, as under nohup(1), stays so.
  */
 void signals_catch(void);
-
-/* Makes SIGHUP a stop request too, unless it is ignored, as under nohup(1). */
-void signals_catch_hangup(void);
 
 enum stop_request signals_stop_request(void);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 
+#include "lib/array.h"
 #include "lib/capture/format.h"
 #include "lib/capture/name_store.h"
 #include "lib/hash.h"
@@ -58,21 +59,6 @@ void name_store_init(struct name_store *store)
 	*store = (struct name_store){ .names = { store, find_symbol, find_path, find_quota } };
 }
 
-static bool make_room(struct name_store *store)
-{
-	size_t capacity = MAX(2 * store->capacity, 256);
-	struct symbol **symbols;
-
-	if (store->symbol_count < store->capacity)
-		return true;
-	symbols = reallocarray(store->symbols, capacity, sizeof(struct symbol *));
-	if (!symbols)
-		return false;
-	store->symbols = symbols;
-	store->capacity = capacity;
-	return true;
-}
-
 /* The texts go in the same allocation, which starts as zeros and so ends each of them. */
 static struct symbol *add_symbol(struct name_store *store, const struct wire_in texts[SYMBOL_TEXTS])
 {
@@ -82,7 +68,9 @@ static struct symbol *add_symbol(struct name_store *store, const struct wire_in 
 
 	for (int i = 0; i < SYMBOL_TEXTS; i++)
 		starts[i + 1] = starts[i] + wire_left(&texts[i]) + 1;
-	symbol = make_room(store) ? calloc(1, sizeof(*symbol) + starts[SYMBOL_TEXTS]) : NULL;
+	if (!array_make_room(store->symbols, store->symbol_count, store->capacity))
+		return NULL;
+	symbol = calloc(1, sizeof(*symbol) + starts[SYMBOL_TEXTS]);
 	if (!symbol)
 		return NULL;
 	text = (char *)(symbol + 1);
