@@ -29,7 +29,6 @@ abi() {
 
 @test "records and symbols are well formed" {
 	abi records icount
-	[[ $KERNEL != debug ]] || skip "all but lockdown passed, which the debug kernel is built without"
 	run ! grep SKIPPED report.txt
 }
 

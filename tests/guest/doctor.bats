@@ -59,7 +59,6 @@ doctor_guest() {
 @test "a refused signature is named as that, by doctor, the tools and make run" {
 	local kernel_dir stub tree=$BATS_TEST_TMPDIR/tree
 
-	[[ $KERNEL != debug ]] || skip "the debug kernel is built without module signing"
 	# Any kernel's sign-file will do, and that of 5.10 needs an older libcrypto.
 	kernel_dir=$("$ROOT/tests/vm/kernel" 6.12)
 	cd "$BATS_TEST_TMPDIR"

@@ -5,7 +5,6 @@
 load guest
 
 @test "lockdown ends kernel stacks in every output, also of monitors that were running" {
-	[[ $KERNEL != debug ]] || skip "the debug kernel is built without lockdown"
 	guest --cpus 1 <<-'EOF'
 		. "$SOURCE/tests/guest/netlink.bash"
 		# watch NAME: every way to a stack.
