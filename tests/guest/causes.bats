@@ -28,12 +28,12 @@ load guest
 		(.causes[:2] | map([.cause, .tid, .comm, .prio, .cgroup]) |
 			is([["task", $victim.first, "first", 80, "/backup.service"],
 			    ["task", $victim.second, "second", 70, "/backup.service"]]))'
+	check '$culprits | waits | map(.tid) | (index($victim.tid) | is(null)),
+		(index($victim.third) | at_least(0))'
 	skip_timing_under_sanitizers
 	# A turn's length is by the clock, so it includes the interrupts meanwhile.
 	check '$a | wait_of($victim) | (.causes[0].ns | accounts_for(30 | ms)),
 		(.causes[1].ns | accounts_for(10 | ms))'
-	check '$culprits | waits | map(.tid) | (index($victim.tid) | is(null)),
-		(index($victim.third) | at_least(0))'
 	check '$dump | records | wait_of($victim) | (.delay_ns | accounts_for($victim.delay_ns)),
 		([.waker_tid, .cause0, .cause0_tid, .cause1, .cause1_tid] |
 			is([$victim.first, "task", $victim.first, "task", $victim.second])),
@@ -62,14 +62,12 @@ load guest
 		done
 		stop events
 	EOF
-	local led='def led_by($victim; $cause): wait_of($victim) | explains($victim),
-		(.waker.type | is("timer")), (.delay_ns | at_least(4400 | us)),
-		(.causes[0] | (.cause | is($cause)), (.ns | accounts_for($victim.delay_ns)));
-		def culprit($victim): wait_of($victim).causes[0];'
+	local led='def culprit($victim): wait_of($victim).causes[0];
+		def led_by($victim; $cause): (wait_of($victim) | adds_up, (.waker.type | is("timer"))),
+			(culprit($victim).cause | is($cause));'
+	local stalled='$irqs_off, $preempt_off, $irq, $irq_work'
 
-	skip_timing_under_sanitizers
 	check "$led"'$events | led_by($irqs_off; "irqs_off"),
-		(wait_of($irqs_off).timer_late_ns | accounts_for($irqs_off.delay_ns)),
 		(culprit($irqs_off) | [.tid, .stack[0].function, .stack[0].module] |
 			is([$irqs_off.staller_tid, "latmon_test_irqs_off", "latmon_test"]))'
 	check "$led"'$events | led_by($preempt_off; "kernel"),
@@ -87,7 +85,12 @@ load guest
 	else
 		check "$led"'$events | led_by($softirq; "softirq"),
 			(culprit($softirq).name | is("TASKLET"))'
+		stalled+=', $softirq'
 	fi
+	skip_timing_under_sanitizers
+	check "($stalled)"' as $victim | $events | wait_of($victim) | explains($victim),
+		(.delay_ns | at_least(4400 | us)), (.causes[0].ns | accounts_for($victim.delay_ns))'
+	check '$events | wait_of($irqs_off).timer_late_ns | accounts_for($irqs_off.delay_ns)'
 }
 
 # bats test_tags=core
@@ -108,11 +111,11 @@ load guest
 		measure all first
 		measure one second -C 1
 	EOF
+	local waits='[$all, $first], [$one, $second] | .[1] as $victim | .[0] | wait_of($victim)'
+	check "$waits"' | adds_up, (.cpu | is(1)), (.delay_ns | at_least(30 | ms)),
+		(.causes[0] | [.cause, .tid, .cpu] | is(["task", $victim.hog_tid, 0]))'
 	skip_timing_under_sanitizers
-	check '[$all, $first], [$one, $second] | .[1] as $victim | .[0] | wait_of($victim) |
-		explains($victim), (.cpu | is(1)), (.delay_ns | at_least(30 | ms)),
-		(.causes[0] | ([.cause, .tid, .cpu] | is(["task", $victim.hog_tid, 0])),
-			(.ns | accounts_for(30 | ms)))'
+	check "$waits"' | explains($victim), (.causes[0].ns | accounts_for(30 | ms))'
 }
 
 @test "in a storm the worst outlier is explained, and those that are not are counted" {

@@ -37,11 +37,6 @@ load guest
 		({delay_ns: map(.delay_ns) | add, causes: map(.causes[])} | explains($victim)),
 		(max_by(.delay_ns).causes[0] | [.cause, .name, .cgroup] |
 			is(["throttled", $name, $group]))'
-	skip_timing_under_sanitizers
-	check '$alone, $beside, $sibling | . as $victim | $events | waits |
-		map(select(.tid == $victim.tid and (.time_ns - $victim.start_ns |
-			. > 0 and . <= $victim.elapsed_ns)) | time_of(.cause == "throttled")) |
-		add | accounts_for($victim.throttled_ns)'
 	check '$events | waits_seen_by($woken) | first | [.kind, .waker.tid] |
 		is('"$first"')'
 	check '$events | waits | map(select(.tid == $beside.tid) | time_of(.comm == "hog")) |
@@ -54,6 +49,11 @@ load guest
 		time_of(.comm == "sibling")) | max | at_least('"$turn"')'
 	check '$screen | mentions("CPU quota of /alone"), mentions("nice level will not help"),
 		mentions("remedy: raise the quota (cpu.max, now 10 ms in every 100 ms)")'
+	skip_timing_under_sanitizers
+	check '$alone, $beside, $sibling | . as $victim | $events | waits |
+		map(select(.tid == $victim.tid and (.time_ns - $victim.start_ns |
+			. > 0 and . <= $victim.elapsed_ns)) | time_of(.cause == "throttled")) |
+		add | accounts_for($victim.throttled_ns)'
 }
 
 @test "a deadline task's runtime and the real-time limit are named" {
@@ -136,7 +136,6 @@ load guest
 		wait $!
 		stop "$OUT/events"
 	EOF
-	skip_timing_under_sanitizers
 	check '$events | waits | map(select(.tid == $late.tid)) | max_by(.delay_ns) |
 		(.delay_ns | at_least(100 | ms)), (.causes | map(.cause) | is(["unknown"]))'
 }

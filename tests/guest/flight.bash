@@ -86,7 +86,6 @@ check_three_spikes() {
 	report "${files[1]}" --format chrome >trace.json
 	check '$trace | is_valid_trace'
 
-	skip_timing_under_sanitizers
 	check '$hogged_events | wakeups_of($hogged.tid) | max_by(.wait_ns) |
 		(.wait_ns | agrees_with($hogged.wait_ns)),
 		(.causes[0] | [.comm, .tid] | is(["hog", $hogged.hog_tid]))'
@@ -102,6 +101,12 @@ check_three_spikes() {
 	check '$stalled_timeline | any(.type == "switch" and .next.comm == "staller")'
 	check '[$stalled_profile | paths_of_tree] | any(test("^staller;.*vfs_write"))'
 
+	check 'def growth(f): map(f) | max - .[0];
+		$calms | (map(.woken) | is([0, 0, 0])), (.[0].vmalloc | at_least(262144)),
+		(growth(.vmalloc) | is(0)), (growth(.heap) | below(512)), (growth(.resident) | below(1024)),
+		(growth(.slab) | below(1024))'
+
+	skip_timing_under_sanitizers
 	# In the queue, the second task's wait ends 10 ms before the victim's, and fires the trigger.
 	for name in hogged queued stalled; do
 		check "\$${name}_summary.capture | (.warnings | is([])), (.outliers_only | is(true)),
@@ -109,8 +114,4 @@ check_three_spikes() {
 	done
 	check '$queued_summary.capture.start_ns | $queued.ran_ns - $queued.delay_ns - . |
 		between(199 | ms; 220 | ms)'
-	check 'def growth(f): map(f) | max - .[0];
-		$calms | (map(.woken) | is([0, 0, 0])), (.[0].vmalloc | at_least(262144)),
-		(growth(.vmalloc) | is(0)), (growth(.heap) | below(512)), (growth(.resident) | below(1024)),
-		(growth(.slab) | below(1024))'
 }

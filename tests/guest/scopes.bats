@@ -24,6 +24,12 @@ load guest
 		(.shapes | only | (.shape | is("request{parse,io!,reply}")), (.rows[] |
 			(.count | is(300)), (.unknown.sum_ns | is(0)),
 			.running.sum_ns + .waiting.sum_ns + .asleep.sum_ns == .total.sum_ns))'
+	check '$text | mentions("waited behind hog"), mentions("examples/server.c:")'
+	check '$csv | split("\r\n") | map(select(contains(",request,") and contains(",waiting,"))) |
+		only | mentions(",hog,")'
+	check '$trace | is_valid_trace, ([.traceEvents[] | select(.cat == "scope")] | length | is(1200))'
+	check '$processes | (.unended | is(2)), (.shapes | map(.rows[0].count) | is([2, 1])),
+		(.shapes[].rows[].unknown.sum_ns | is(0))'
 	skip_timing_under_sanitizers
 	check '$quiet.shapes[0].rows | (.[1].running.p50_ns | agrees_with(100 | us)),
 		(.[2].asleep.p50_ns | near(800 | us; 30 | us)), (.[3].since_important.p99_ns | below(5 | us)),
@@ -33,10 +39,4 @@ load guest
 		(.total.p99_ns, .waiting.p99_ns | at_least(9 | ms)),
 		(.total.max_ns | agrees_with($own.slowest_us | us)),
 		(.waiting.sum_ns as $waited | .holders[0] | (.comm | is("hog")), .ns > 0.95 * $waited)'
-	check '$text | mentions("waited behind hog"), mentions("examples/server.c:")'
-	check '$csv | split("\r\n") | map(select(contains(",request,") and contains(",waiting,"))) |
-		only | mentions(",hog,")'
-	check '$trace | is_valid_trace, ([.traceEvents[] | select(.cat == "scope")] | length | is(1200))'
-	check '$processes | (.unended | is(2)), (.shapes | map(.rows[0].count) | is([2, 1])),
-		(.shapes[].rows[].unknown.sum_ns | is(0))'
 }

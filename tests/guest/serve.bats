@@ -68,27 +68,26 @@ parse() {
 	check '$second_err | mentions("127.0.0.1:9747: Address already in use")'
 	check '$crowded | (.period_seconds | is(10 | ms)), (keys | length | at_least(300))'
 
+	check '$after | .["recent_max_seconds{kind=\"wakeup\"}"] | at_least($victim.min_wait_ns - (20 | us))'
+	check '$after | "/watched/\\\"a\\\\b\\\\xffé" as $path |
+		.["cgroup_caused_delay_seconds_total{cgroup=\"\($path)\",name=\"\($path)\"}"] |
+		at_least(300 * (280 | us))'
+	check '[$after, $stalled | .captures_total, .failed_captures_total] | is([0, 0, 1, 0])'
+	check '$after | to_entries[] | select(.key | test("_(total|bucket|sum|count)")) |
+		.key as $key | .value | below($stalled[$key] + 1), at_least($before[$key] // 0)'
 	skip_timing_under_sanitizers
 	# The victim's 300 waits are more than its ring holds.
 	check '$after | (.lost_records_total | is(0)), (.["outliers_total{kind=\"wakeup\"}"] | between(300; 310)),
 		(.["outlier_delay_seconds_total{cause=\"task\"}"] | between(300 * (280 | us); 310 * $victim.wait_ns))'
 	check '$after | def le($bound): .["wait_seconds_bucket{kind=\"wakeup\",le=\"\($bound)\"}"];
 		le("+Inf") - le("0.000196607") | between(300; 310)'
-	check '$after | .["recent_max_seconds{kind=\"wakeup\"}"] | at_least($victim.min_wait_ns - (20 | us))'
-	check '$after | "/watched/\\\"a\\\\b\\\\xffé" as $path |
-		.["cgroup_caused_delay_seconds_total{cgroup=\"\($path)\",name=\"\($path)\"}"] |
-		at_least(300 * (280 | us))'
 	check '$stalled.missed_ticks_total - $after.missed_ticks_total | between(2; 3)'
-	check '[$after, $stalled | .captures_total, .failed_captures_total] | is([0, 0, 1, 0])'
 	report captures/*.latmon --view events --json >events.jsonl
 	check '$events | wakeups_of($spike.tid) | max_by(.delay_ns) |
 		(.delay_ns | agrees_with($spike.wait_ns)), (.causes[0].tid | is($spike.hog_tid))'
-	check '$after | to_entries[] | select(.key | test("_(total|bucket|sum|count)")) |
-		.key as $key | .value | below($stalled[$key] + 1), at_least($before[$key] // 0)'
 }
 
 @test "serve keeps a textfile whole on a full disk, and shows a starved task over IPv6" {
-	[[ $KERNEL != debug ]] || skip "the debug kernel is built without IPv6"
 	guest <<-'EOF'
 		. "$SOURCE/tests/guest/serve.bash"
 		load_latmon

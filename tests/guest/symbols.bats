@@ -5,6 +5,11 @@
 load guest
 load profile
 
+# The cases burn wall time, so the recorder must not take a share of it. Under the sanitizers it
+# needs its share to keep up, and a case is left with only some of its samples.
+RECORDER_NICE=19 LEAST_MS=20
+[[ $KERNEL != debug ]] || RECORDER_NICE=0 LEAST_MS=1
+
 # The copies are made here, because objcopy is slow in a guest.
 setup_file() {
 	cd "$ROOT" && cd "${BUILD:-build}/tests" || return
@@ -23,30 +28,28 @@ setup_file() {
 
 # symbol_scene <<'EOF': play a scene in a directory with those files, and view all.cap.
 symbol_scene() {
-	[[ $KERNEL != debug ]] || skip "under sanitizers, a recorder at nice 19 never catches up with the samples"
 	guest --cpus 1 <<-EOF
 		load_latmon
 		subject=\$(command -v latmon-subject)
 		cp -r "\$LATMON_BUILD_DIR/tests/symbol-cases" /tmp/cases
 		cd /tmp/cases
 		copy() { for name; do cp "\$subject" "\$name"; done; }
-		# The cases burn wall time, so the recorder must not take a share of it.
-		record() { start "\$OUT/record.txt" nice -n 19 latmon record --samples -o "\$OUT/all.cap"; }
+		record() { start "\$OUT/record.txt" nice -n $RECORDER_NICE latmon record --samples -o "\$OUT/all.cap"; }
 		finish() { pid[record]=\${pid[\$OUT/record]} && stop record; }
 		$(cat)
 	EOF
 	view all profile
 }
 
-# ran TASK FUNCTION: at least 20 ms of that task's samples have the name.
+# ran TASK FUNCTION: at least LEAST_MS of that task's samples have the name.
 ran() {
-	check "\$all | self_ns(\"$1\"; \"$2\") | at_least(20 | ms)"
+	check "\$all | self_ns(\"$1\"; \"$2\") | at_least($LEAST_MS | ms)"
 }
 
 # unnamed TASK FILE: as much of them has only the file and an offset.
 unnamed() {
 	check "[\$all.tree[] | select(.function == \"$1\") | recurse(.children[]) |
-		select(.function | startswith(\"$2+0x\")) | .self_ns] | add | at_least(20 | ms)"
+		select(.function | startswith(\"$2+0x\")) | .self_ns] | add | at_least($LEAST_MS | ms)"
 }
 
 @test "libraries, debug files, C++, JIT code, the vDSO, threads and containers have names" {

@@ -8,7 +8,6 @@ SUMS='.threads[] | .wall_ns as $wall |
 	.running_ns + .wakeup_ns + .preempted_ns + .asleep_ns + .unknown_ns | is($wall)'
 
 @test "two spinners are each preempted half the time, by each other" {
-	[[ $KERNEL != debug ]] || skip "the debug kernel is built without schedstat"
 	guest --cpus 1 <<-'EOF'
 		load_latmon
 		hold left hog --name 'a=b [c]' --time 300ms
@@ -37,9 +36,6 @@ SUMS='.threads[] | .wall_ns as $wall |
 	report run.latmon -o threads_csv.txt --view threads --format csv
 	report run.latmon -o threads_text.txt --view threads
 	check "\$threads | ($SUMS), (.threads | length | is(2)), (.threads[].unknown_ns | is(0))"
-	check '$threads.threads | ., reverse | .[1].tid as $other | .[0] |
-		(.preempted_ns / (.running_ns + .preempted_ns) | near(0.5; 0.02)),
-		(.holders[0] as $holder | ($holder.tid | is($other)), $holder.ns > 0.97 * .preempted_ns)'
 	check 'def account: split("\n")[:2] | map("[\(.)]" | fromjson);
 		[($before | account), ($after | account), ($threads.threads | sort_by(.tid))] | transpose[] |
 		.[2] as $ours | [.[1], .[0]] | transpose | map(.[0] - .[1]) as [$ran, $waited, $turns] |
@@ -52,6 +48,10 @@ SUMS='.threads[] | .wall_ns as $wall |
 		(waits | length | at_least(2), is([$trace.traceEvents[] | select(.args.type == "wait")] | length))'
 	check '$threads_csv | split("\r\n")[:-1] | map(split(",") | length) | is([20, 20, 20])'
 	check '$threads_text | mentions("waited behind right \($right.tid)")'
+	skip_timing_under_sanitizers
+	check '$threads.threads | ., reverse | .[1].tid as $other | .[0] |
+		(.preempted_ns / (.running_ns + .preempted_ns) | near(0.5; 0.02)),
+		(.holders[0] as $holder | ($holder.tid | is($other)), $holder.ns > 0.97 * .preempted_ns)'
 }
 
 @test "a wait in another CPU's queue is charged to that CPU's holder" {
@@ -108,6 +108,9 @@ SUMS='.threads[] | .wall_ns as $wall |
 	report run.latmon -o hist.json --view hist --json
 	report run.latmon -o hgrm.txt --format hgrm --series timer_delay
 	check '[$real, $ours, $saved] | map(gsub("[0-9]"; "0") | split("\n")[:56]) | unique | length | is(1)'
+	check '$hgrm | [scan("\n +([0-9.]+) ([0-9.]+) +([0-9]+)") | map(tonumber)] |
+		(last | is([$hist.timer_delay.max_ns / 1000000, 1, $hist.timer_delay.count])),
+		(map(select(.[1] >= 0.5))[0][0] * 1000000 / $hist.timer_delay.p50_ns | near(1; 0.032))'
 	skip_timing_under_sanitizers
 	check 'def figure($title): capture("# \($title): (?<number>[0-9]+)").number | tonumber;
 		def rows: [scan("\n[0-9]+ ([0-9]+)")[] | tonumber];
@@ -115,7 +118,4 @@ SUMS='.threads[] | .wall_ns as $wall |
 		(($ours | figure("Total")) - ($real | figure("Total")) | between(0; 30)),
 		([$real, $ours | rows | index(max)] | .[0] - .[1] | between(0; 3)),
 		($saved | figure("Total") + figure("Histogram Overflows") | is($hist.timer_delay.count))'
-	check '$hgrm | [scan("\n +([0-9.]+) ([0-9.]+) +([0-9]+)") | map(tonumber)] |
-		(last | is([$hist.timer_delay.max_ns / 1000000, 1, $hist.timer_delay.count])),
-		(map(select(.[1] >= 0.5))[0][0] * 1000000 / $hist.timer_delay.p50_ns | near(1; 0.032))'
 }

@@ -20,6 +20,7 @@ load guest
 		done
 		wait $!
 	EOF
+	# On a slow kernel a stall does end that late, and cyclictest has a cycle without a sleep.
 	skip_timing_under_sanitizers
 	check '$cyclic.thread["0"] as $truth | $hist.per_task | map(select(.tid != .pid)) | only |
 		.timer_delay | (.count | is($truth.cycles)),

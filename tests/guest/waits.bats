@@ -37,11 +37,11 @@ load guest
 		play long
 		stop hist
 	EOF
+	check '$hist.wakeup | .count as $count | [.buckets[][2]] | add | is($count)'
+	check '$hist | wait_count | is($short_switches + $long_switches)'
 	skip_timing_under_sanitizers
 	check '$hist.wakeup | (.p90_ns | near($short.wait_ns; $short.wait_ns * 0.032 + (20 | us))),
 		(.p99_ns | near($long.wait_ns; $long.wait_ns * 0.032))'
-	check '$hist.wakeup | .count as $count | [.buckets[][2]] | add | is($count)'
-	check '$hist | wait_count | is($short_switches + $long_switches)'
 }
 
 # bats test_tags=core
@@ -117,9 +117,9 @@ load guest
 	EOF
 	check '$subject.involuntary | at_least(20)'
 	check '$hist | wait_count | is($subject_switches)'
+	check '$hist.preempted.count | at_least($subject.involuntary)'
 	skip_timing_under_sanitizers
-	check '$hist.preempted | (.count | at_least($subject.involuntary)),
-		(.sum_ns | between(100 | ms; 200 | ms))'
+	check '$hist.preempted.sum_ns | between(100 | ms; 200 | ms)'
 }
 
 @test "sleeps that a signal cancels are counted as the kernel counts them" {
