@@ -4,6 +4,8 @@
 
 load ../guest/guest
 
+# Under the sanitizers, 500 loads would take hours.
+[[ $KERNEL != debug ]] || : "${STRESS_LOADS:=30}"
 : "${STRESS_SECONDS:=1800}" "${STRESS_LOADS:=500}" "${STRESS_SEED:=1}"
 export LATMON_VM_THREADS=${LATMON_VM_THREADS:-multi}
 

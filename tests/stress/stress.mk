@@ -1,17 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 
-STRESS_SECONDS ?= 1800
-STRESS_LOADS ?= 500
-STRESS_SEED ?= 1
-
 TEST_PROGRAMS += $(BUILD)/tests/latmon-stress
 
 .PHONY: test-stress
 
 # The runner shows a file's output only at its end, so progress goes to a descriptor of its own.
 test-stress:
-	@STRESS_SECONDS=$(STRESS_SECONDS) STRESS_LOADS=$(STRESS_LOADS) STRESS_SEED=$(STRESS_SEED) \
-		PROGRESS_FD=7 $(MAKE) -s test TESTS=tests/stress/stress.bats 7>&1
+	@PROGRESS_FD=7 $(MAKE) -s test TESTS=tests/stress/stress.bats 7>&1
 
 $(BUILD)/tests/latmon-stress: $(wildcard tests/stress/*.[ch]) include/latmon/uapi.h \
 		$(addprefix tests/load/,actor.c baton.c clock.c load.h)
