@@ -46,10 +46,12 @@ def records:
 	def pair: split("=") | expect(length == 2; "key=value") as $_ | {(.[0]): (.[1] | tonumber? // .)};
 	rtrimstr("\n") | split("\n") | map(split(" ") | map(pair) | add);
 
-# Of a profile: the self time of a function in a task, and the paths of a tree as "task;main;leaf".
-def paths_of_tree: .tree[] | def down: .function + ("", ";" + (.children[] | down)); down;
-def self_ns($comm; $function):
-	[.tree[] | select(.function == $comm) | recurse(.children[]) | select(.function == $function) | .self_ns] | add // 0;
+# Of a profile: its tree's paths as "task;main;leaf", a task's nodes, and a function's self time there.
+def paths_of_tree: reduce .tree[] as $node ([];
+	. + [(if $node.parent then .[$node.parent] + ";" else "" end) + $node.function]) | .[];
+def nodes_of($comm): foreach .tree[] as $node (false;
+	if $node.parent then . else $node.function == $comm end; select(.) | $node);
+def self_ns($comm; $function): [nodes_of($comm) | select(.function == $function).self_ns] | add // 0;
 
 # Of the document of "latmon doctor --json", and of one of its findings:
 def finding($check): .findings | map(select(.check == $check)) | only;

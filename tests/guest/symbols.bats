@@ -48,8 +48,8 @@ ran() {
 
 # unnamed TASK FILE: as much of them has only the file and an offset.
 unnamed() {
-	check "[\$all.tree[] | select(.function == \"$1\") | recurse(.children[]) |
-		select(.function | startswith(\"$2+0x\")) | .self_ns] | add | at_least($LEAST_MS | ms)"
+	check "[\$all | nodes_of(\"$1\") | select(.function | startswith(\"$2+0x\")).self_ns] |
+		add | at_least($LEAST_MS | ms)"
 }
 
 @test "libraries, debug files, C++, JIT code, the vDSO, threads and containers have names" {

@@ -31,6 +31,21 @@ pprof() {
 	done
 }
 
+@test "each node of the JSON tree lies below its parent, and their times add up" {
+	latmon report capture --view profile --format json | jq -e '.tree as $tree |
+		def below($parent): [$tree[] | select(.parent == $parent).total_ns] | add // 0;
+		below(null) == 110e6 and all($tree | to_entries[]; .key as $index | .value |
+			.total_ns == .self_ns + below($index) and
+			.depth == (if .parent then $tree[.parent].depth else 0 end) + 1)'
+}
+
+@test "jq reads a profile of the deepest stacks" {
+	made-up-profile deepest >capture
+	latmon report capture --view profile --format json >deepest.json
+	# The task, and two stacks of 64 below their marks.
+	jq -e '.tree[-1] | [.depth, .function, .self_ns] == [131, "flush", 1e6]' deepest.json
+}
+
 @test "pprof has the same self and total times, and the CPUs and tasks" {
 	run -0 pprof profile -top
 	grep -E '^ +80ms .* 80ms .* recurse$' <<<"$output"

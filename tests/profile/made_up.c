@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Writes the capture of made_up_samples.h to standard output, for tests without a kernel. */
+/*
+ * Writes the capture of made_up_samples.h to standard output, for tests without a kernel. With the
+ * argument "deepest" it holds that sample alone.
+ */
 #include <err.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "../unit/made_up_samples.h"
@@ -19,8 +23,9 @@ static int write_record(void *writer, const struct latmon_record *record)
 	return capture_write_record(writer, record, &error);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+	const bool deepest = argc > 1 && !strcmp(argv[1], "deepest");
 	const struct user_frames frames = { NULL, keep_frames, made_up_names.symbol };
 	struct capture_description description = {
 		.config = { .flags = LATMON_CONFIG_SAMPLES, .period_ns = 1000000 },
@@ -30,7 +35,8 @@ int main(void)
 
 	if (capture_writer_open(&writer, STDOUT_FILENO, &description, &made_up_names, &frames,
 				&error) ||
-	    made_up_samples(write_record, writer) || capture_writer_finish(writer, &error))
+	    (deepest ? made_up_deepest_sample : made_up_samples)(write_record, writer) ||
+	    capture_writer_finish(writer, &error))
 		errx(1, "%s", error.message);
 	capture_writer_free(writer);
 	return 0;

@@ -51,7 +51,7 @@ const struct names made_up_names = { .symbol = find_symbol };
 
 struct made_up {
 	struct latmon_sample sample;
-	__u64 frames[8];
+	__u64 frames[2 * LATMON_MAX_SAMPLE_DEPTH];
 };
 
 static struct made_up make_up(const struct row *row)
@@ -91,4 +91,20 @@ int made_up_samples(record_handler handler, void *context)
 		}
 	}
 	return err;
+}
+
+int made_up_deepest_sample(record_handler handler, void *context)
+{
+	char kernel[LATMON_MAX_SAMPLE_DEPTH + 1] = "", user[LATMON_MAX_SAMPLE_DEPTH + 1] = "";
+	const struct row row = {
+		1, LATMON_RECORD_SAMPLE, 0, APP, CUT | LATMON_SAMPLE_KERNEL_CUT, kernel, user, 1, 0,
+		0
+	};
+	struct made_up made;
+
+	memset(kernel, 'F', LATMON_MAX_SAMPLE_DEPTH);
+	memset(user, 'r', LATMON_MAX_SAMPLE_DEPTH);
+	made = make_up(&row);
+	made.sample.time_ns = made.sample.period_ns;
+	return handler(context, &made.sample.header);
 }

@@ -14,4 +14,7 @@ extern const struct names made_up_names;
  */
 int made_up_samples(record_handler handler, void *context);
 
+/* One sample of 1 ms, with both stacks full and cut short. */
+int made_up_deepest_sample(record_handler handler, void *context);
+
 #endif

@@ -19,13 +19,21 @@ static json_t *json_of_cost(const struct call_tree *tree, const struct cost *cos
 	return json_put(object, "over_representation", ratio > 0 ? json_real(ratio) : json_null());
 }
 
-static json_t *json_of_nodes(const struct call_tree *tree, const struct call_node *node)
+/*
+ * The tree is a flat list, since nested nodes would pass the depth at which JSON parsers give up.
+ * @parent is an index into @nodes, or LATMON_NONE.
+ */
+static json_t *append_nodes(json_t *nodes, const struct call_tree *tree,
+			    const struct call_node *node, uint32_t parent, unsigned int depth)
 {
-	json_t *nodes = json_array();
+	for (; node && nodes; node = node->next) {
+		const uint32_t index = json_array_size(nodes);
+		json_t *object = json_of_cost(tree, &node->cost);
 
-	for (; node; node = node->next)
-		nodes = json_append(nodes, json_put(json_of_cost(tree, &node->cost), "children",
-						    json_of_nodes(tree, node->children)));
+		object = json_put(object, "depth", json_integer(depth));
+		nodes = json_append(nodes, json_put(object, "parent", json_of_id(parent)));
+		nodes = append_nodes(nodes, tree, node->children, index, depth + 1);
+	}
 	return nodes;
 }
 
@@ -43,5 +51,6 @@ json_t *json_of_call_tree(const struct call_tree *tree)
 	object = json_put(object, "idle_ns", json_integer(tree->idle.ns));
 	object = json_put(object, "cut_samples", json_integer(tree->cut_samples));
 	object = json_put(object, "hot_spots", hot_spots);
-	return json_put(object, "tree", json_of_nodes(tree, tree->root.children));
+	return json_put(object, "tree",
+			append_nodes(json_array(), tree, tree->root.children, LATMON_NONE, 1));
 }
