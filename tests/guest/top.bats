@@ -97,7 +97,8 @@ terminal_guest() {
 		open_terminal 100 30
 		# The banner names the longest waiter, and a kernel thread can wake just before the victim.
 		mkdir /sys/fs/cgroup/watched
-		run_top -C 1 --period 0 --cgroup /watched
+		# The verdict must follow the wait's end long before a frame is due.
+		run_top -C 1 --period 0 --cgroup /watched -d 3600
 		latmon-load wait --name victim --cgroup watched --prio 50 --cpu 1 --peer-cpu 1 \
 			--time 500ms >victim.json &
 		see 'STARVED +victim [0-9]+ \(FIFO 50\) is still waiting' '% task hog'

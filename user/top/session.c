@@ -124,6 +124,24 @@ static int end_interval(struct session *session, struct error *error)
 	return session->ui.batch ? print_frame(session, error) : 0;
 }
 
+/*
+ * When a starvation ends that the figures on the screen do not cover, the frame comes early. Else
+ * the verdict would go from STARVED back to ON TIME.
+ */
+static int look_between_frames(struct session *session, struct error *error)
+{
+	const struct scene scene = ui_scene(&session->ui);
+	const struct outlier *starved = model_starved(scene.model);
+	const bool uncovered =
+		starved && record_delay(starved->record) >= stats_worst(&scene.window->stats);
+	int err = glance(session, error);
+
+	if (err || !uncovered || model_starved(scene.model))
+		return err;
+	session->frame_ns = monotonic_ns();
+	return end_interval(session, error);
+}
+
 static uint64_t frame_due_ns(const struct session *session)
 {
 	bool blank = !session->ui.batch && !session->frames && !session->frame_limit;
@@ -149,7 +167,7 @@ static int keep_time(struct session *session, struct error *error)
 	if (session->ended)
 		return 0;
 	if (now_ns < due_ns)
-		return now_ns >= glance_due_ns(session) ? glance(session, error) : 0;
+		return now_ns >= glance_due_ns(session) ? look_between_frames(session, error) : 0;
 	/* Frames keep their rhythm, but those that a stall skipped are not made up for. */
 	session->frame_ns = now_ns - due_ns < session->ui.interval_ns / 2 ? due_ns : now_ns;
 	if (!session->ui.model->paused && ++session->frames == session->frame_limit) {
