@@ -60,8 +60,10 @@ load guest
 		rmmod latmon_test
 	EOF
 	check '$stalls | length | is(5)'
-	check '$stalls[] | (.cpu | is(1)), (.end_ns - .start_ns | near(5 | ms; 10 | us))'
+	check '$stalls[].cpu | is(1)'
 	check '$interrupts | test(": +0 +1 ")'
+	skip_timing_under_sanitizers
+	check '$stalls[] | .end_ns - .start_ns | near(5 | ms; 10 | us)'
 }
 
 @test "stalls hold up a periodic task as cyclictest sees it" {
