@@ -15,7 +15,8 @@ load guest
 		watch=(--json --cgroup /sys/fs/cgroup/scene)
 		start live.jsonl latmon hist "${watch[@]}" --interval 100ms
 		start hist.json latmon hist "${watch[@]}" --fail-over 100ms
-		start events.jsonl latmon events "${watch[@]}" --fail-over 100ms
+		# The victim can also wait a few milliseconds for its first turn, before it takes its role.
+		start events.jsonl latmon events "${watch[@]}" --fail-over 100ms --threshold 100ms
 		play scene
 		stop live
 		for reader in hist events; do
