@@ -10,15 +10,18 @@ load profile
 RECORDER_NICE=19 LEAST_MS=20
 [[ $KERNEL != debug ]] || RECORDER_NICE=0 LEAST_MS=1
 
+# Runs on two kernels can overlap, so each has its own.
+CASES=symbol-cases/$KERNEL
+
 # The copies are made here, because objcopy is slow in a guest.
 setup_file() {
 	cd "$ROOT" && cd "${BUILD:-build}/tests" || return
-	mkdir -p symbol-cases && cd symbol-cases || return
-	cp ../plugin-{one,two}.so .
-	objcopy --only-keep-debug ../latmon-subject subject.debug
-	objcopy --strip-all ../latmon-subject stripped
-	objcopy --strip-all --add-gnu-debuglink=subject.debug ../latmon-subject linked
-	objcopy --redefine-sym hot=bad ../latmon-subject impostor
+	mkdir -p "$CASES" && cd "$CASES" || return
+	cp ../../plugin-{one,two}.so .
+	objcopy --only-keep-debug ../../latmon-subject subject.debug
+	objcopy --strip-all ../../latmon-subject stripped
+	objcopy --strip-all --add-gnu-debuglink=subject.debug ../../latmon-subject linked
+	objcopy --redefine-sym hot=bad ../../latmon-subject impostor
 	readelf -n stripped | sed -n 's|.*Build ID: \(..\)|\1/|p' >build-id
 	for name in one two; do
 		objcopy --only-keep-debug plugin-$name.so $name.debug
@@ -31,7 +34,7 @@ symbol_scene() {
 	guest --cpus 1 <<-EOF
 		load_latmon
 		subject=\$(command -v latmon-subject)
-		cp -r "\$LATMON_BUILD_DIR/tests/symbol-cases" /tmp/cases
+		cp -r "\$LATMON_BUILD_DIR/tests/$CASES" /tmp/cases
 		cd /tmp/cases
 		copy() { for name; do cp "\$subject" "\$name"; done; }
 		record() { start "\$OUT/record.txt" nice -n $RECORDER_NICE latmon record --samples -o "\$OUT/all.cap"; }
