@@ -10,11 +10,14 @@ SUMS='.threads[] | .wall_ns as $wall |
 @test "two spinners are each preempted half the time, by each other" {
 	guest --cpus 1 <<-'EOF'
 		load_latmon
-		hold left hog --name 'a=b [c]' --time 300ms
-		hold right hog --name right --time 300ms
+		hold left hog --name 'a=b [c]'
+		hold right hog --name right
+		echo "{\"left\":${pid[left]},\"right\":${pid[right]}}" >tids.json
 		start record.txt latmon record -o run.latmon --switches --threshold 1ms \
 			-p ${pid[left]},${pid[right]}
-		# The count in schedstat misses a turn if the task is preempted on its way to sleep.
+		# If a task is preempted on its way to sleep, schedstat misses that turn and its wait. So
+		# the turns are counted apart, and this shell starts and stops both spinners at once.
+		chrt -f -p 1 $$
 		account() {
 			for name in left right; do
 				read -r ran waited _ </proc/${pid[$name]}/schedstat
@@ -24,7 +27,8 @@ SUMS='.threads[] | .wall_ns as $wall |
 		}
 		account >before.txt
 		kill -CONT ${pid[left]} ${pid[right]}
-		/boot/sleep 0.31
+		/boot/sleep 0.3
+		kill -STOP ${pid[left]} ${pid[right]}
 		for name in left right; do await ${pid[$name]} is_stopped ${pid[$name]}; done
 		account >after.txt
 		stop record
@@ -41,13 +45,13 @@ SUMS='.threads[] | .wall_ns as $wall |
 		.[2] as $ours | [.[1], .[0]] | transpose | map(.[0] - .[1]) as [$ran, $waited, $turns] |
 		$ours | (.running_ns | agrees_with($ran)), (.wakeup_ns + .preempted_ns | agrees_with($waited)),
 		(.voluntary_switches + .involuntary_switches | is($turns))'
-	check '$culprits.all_waits.holders[:2] | (map(.tid) | sort | is([$left.tid, $right.tid])),
+	check '$culprits.all_waits.holders[:2] | (map(.tid) | sort | is([$tids.left, $tids.right])),
 		(.[0].victims[0].tid == .[1].tid)'
 	check '$trace | is_valid_trace, (switches | length | is($threads.switches))'
 	check '$timeline | (map(select(.type == "switch")) | length | is($threads.switches)),
 		(waits | length | at_least(2), is([$trace.traceEvents[] | select(.args.type == "wait")] | length))'
 	check '$threads_csv | split("\r\n")[:-1] | map(split(",") | length) | is([20, 20, 20])'
-	check '$threads_text | mentions("waited behind right \($right.tid)")'
+	check '$threads_text | mentions("waited behind right \($tids.right)")'
 	skip_timing_under_sanitizers
 	check '$threads.threads | ., reverse | .[1].tid as $other | .[0] |
 		(.preempted_ns / (.running_ns + .preempted_ns) | near(0.5; 0.02)),
