@@ -40,8 +40,8 @@ load guest
 @test "injected waits are right within 10 us by the victim's clock" {
 	guest <<-'EOF'
 		for us in 100 5000 50000; do
-			latmon-load wait --time ${us}us --cpu 1 --prio 10 >>local.jsonl
-			latmon-load wait --time ${us}us --cpu 1 --prio 10 --peer-cpu 0 >>remote.jsonl
+			latmon-load wait --time ${us}us --cpu 1 --prio 10 --off-tick >>local.jsonl
+			latmon-load wait --time ${us}us --cpu 1 --prio 10 --off-tick --peer-cpu 0 >>remote.jsonl
 		done
 	EOF
 	skip_timing_under_sanitizers

@@ -7,6 +7,7 @@
 #define LOAD_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -37,6 +38,7 @@ struct settings {
 	int64_t period_ns;
 	int64_t work_ns;
 	const char *kind;
+	bool off_tick;
 };
 
 /* clock.c: CLOCK_MONOTONIC */

@@ -22,7 +22,7 @@ static const struct scene {
 	{ "hog", scene_hog, "spin for --time, or for ever" },
 	{ "sleeper", scene_sleeper, "--work, then sleep out the --period; --count times" },
 	{ "wait", scene_wait,
-	  "wait --time behind a FIFO 80 hog, woken from --peer-cpu; --count times" },
+	  "wait --time behind a FIFO 80 hog, woken from --peer-cpu, --off-tick; --count times" },
 	{ "stall", scene_stall, "have the test module stall the CPU for --time, by --kind" },
 	{ "syscalls", scene_syscalls, "make long system calls for --time" },
 	{ "calls", scene_calls,
@@ -49,12 +49,19 @@ static const struct scene {
 };
 
 static const struct option options[] = {
-	{ "name", required_argument, NULL, 'N' },     { "cpu", required_argument, NULL, 'c' },
-	{ "prio", required_argument, NULL, 'r' },     { "cgroup", required_argument, NULL, 'g' },
-	{ "peer-cpu", required_argument, NULL, 'P' }, { "count", required_argument, NULL, 'n' },
-	{ "time", required_argument, NULL, 't' },     { "period", required_argument, NULL, 'p' },
-	{ "work", required_argument, NULL, 'w' },     { "kind", required_argument, NULL, 'k' },
-	{ "hold", no_argument, NULL, 'H' },	      {},
+	{ "name", required_argument, NULL, 'N' },
+	{ "cpu", required_argument, NULL, 'c' },
+	{ "prio", required_argument, NULL, 'r' },
+	{ "cgroup", required_argument, NULL, 'g' },
+	{ "peer-cpu", required_argument, NULL, 'P' },
+	{ "count", required_argument, NULL, 'n' },
+	{ "time", required_argument, NULL, 't' },
+	{ "period", required_argument, NULL, 'p' },
+	{ "work", required_argument, NULL, 'w' },
+	{ "kind", required_argument, NULL, 'k' },
+	{ "hold", no_argument, NULL, 'H' },
+	{ "off-tick", no_argument, NULL, 'O' },
+	{},
 };
 
 static _Noreturn void usage(void)
@@ -135,6 +142,9 @@ static void apply_option(struct settings *settings, int option, const char *valu
 		break;
 	case 'k':
 		settings->kind = value;
+		break;
+	case 'O':
+		settings->off_tick = true;
 		break;
 	default:
 		usage();

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A wakeup wait of a chosen length: the victim is woken while a real-time hog holds its CPU. */
-#include <stdbool.h>
 #include <sys/param.h>
 
 #include "load.h"
@@ -16,6 +15,7 @@ struct script {
 	struct stage *stage;
 	int64_t wait_ns;
 	bool remote_waker;
+	bool off_tick;
 };
 
 static void wake_victim(struct stage *stage)
@@ -34,6 +34,17 @@ static void act_waker(const void *argument)
 	}
 }
 
+/*
+ * The scheduler's ticks fall on whole milliseconds. One that meets the end of a wait lengthens it,
+ * by tens of microseconds on PREEMPT_RT.
+ */
+static void await_off_tick_start(int64_t wait_ns)
+{
+	const int64_t earliest_end = now_ns() + wait_ns;
+
+	sleep_until((earliest_end / MS + 1) * MS + MS / 2 - wait_ns);
+}
+
 static void act_hog(const void *argument)
 {
 	const struct script *script = argument;
@@ -42,6 +53,8 @@ static void act_hog(const void *argument)
 	for (;;) {
 		await_baton(&stage->hog);
 		sleep_for(SETTLE_NS);
+		if (script->off_tick)
+			await_off_tick_start(script->wait_ns);
 		if (script->remote_waker)
 			pass_baton(&stage->waker);
 		else
@@ -77,6 +90,7 @@ void scene_wait(const struct settings *settings)
 		.stage = shared_memory(sizeof(struct stage)),
 		.wait_ns = settings->time_ns,
 		.remote_waker = settings->peer_cpu != settings->role.cpu,
+		.off_tick = settings->off_tick,
 	};
 	const pid_t hog = start_actor(&hog_role, act_hog, &script);
 	const pid_t waker =
