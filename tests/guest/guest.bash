@@ -15,8 +15,8 @@ guest() {
 		bash -c ". tests/guest/scene.bash; ${PREEMPT:+preempt_model $PREEMPT;} $(cat)"
 }
 
-# The checks that follow allow the kernel microseconds for its own work. The sanitizers have judged
-# the scene by now.
+# The checks that follow allow the kernel microseconds for its own work, while KASAN can mask
+# interrupts for milliseconds to empty its quarantine. The sanitizers have judged the scene by now.
 skip_timing_under_sanitizers() {
 	[[ $KERNEL != debug ]] || skip "scene played; sanitizers are too slow for its timing checks"
 }

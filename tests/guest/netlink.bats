@@ -92,8 +92,8 @@ scene() {
 	check '($victim | .delay_ns = .wait_ns) as $victim |
 		$alerts | wait_of($victim) | explains($victim), (.monitor | is(2)), (.comm | is("v\u001b[2J\n\"m")),
 		(.causes | is($quiet | wait_of($victim).causes))'
-	check '$alerts | ticks | only | (.monitor | is(3)), (.missed | between(4; 5)),
-		(any(.stack[]; .module == "latmon_test") | is(true))'
+	check '$alerts | ticks | map(select(any(.stack[]?; .module == "latmon_test"))) | only |
+		(.monitor | is(3)), (.missed | between(4; 5))'
 	check '$alerts | map(select(.monitor == 4)) | (waits | length) as $sent | (map(.suppressed) | add) as $suppressed |
 		($sent + $suppressed | is($storm | last.produced)), ($suppressed | at_least(900)),
 		($status.monitors | only | (.alerts_suppressed | is($suppressed)), (.lost | at_least(900))),
@@ -101,6 +101,8 @@ scene() {
 	check '$alerts | (last | [.delivered, .overruns]) == [(waits + ticks | length), 0]'
 	check '$screen | mentions("monitor 2: "), mentions("v\\x1b[2J\\x0a\"m"), (contains("\u001b") | not)'
 	check '($unloaded, $unloaded_unheard | is(1)), (any($deaf[]; .type == "overrun") | is(true)), ($loud.lost | is(0))'
+	skip_timing_under_sanitizers
+	check '$alerts | ticks | length | is(1)'
 }
 
 @test "only the capable list monitors, set defaults or hear alerts" {

@@ -65,6 +65,7 @@ load profile
 	view changed profile
 	check '$changed.hot_spots[0] | (.function | is("hot")), (.total_ns | near(1200 | ms; 60 | ms)),
 		(.total_samples | near(200 + 40 + 400; 32))'
+	skip_timing_under_sanitizers
 	view changed after-missed-tick
 	check '$changed.samples | is(0)'
 	cd "$ROOT"

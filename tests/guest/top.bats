@@ -113,8 +113,10 @@ terminal_guest() {
 		see 'Why it was late'
 		keep why
 	EOF
-	check '$why | test("(9[0-9]|100)%  task +hog \($victim.hog_tid) ")'
+	check '$why | [scan("%  .*")][0] | test("task +hog \($victim.hog_tid) ")'
 	check '$why | capture("ran (?<n>[0-9.]+) ms late").n | tonumber | ms | agrees_with($victim.wait_ns)'
+	skip_timing_under_sanitizers
+	check '$why | test("(9[0-9]|100)%  task +hog \($victim.hog_tid) ")'
 }
 
 @test "without a terminal top prints frames, and its status tells what happened" {
