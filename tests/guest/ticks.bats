@@ -28,7 +28,9 @@ load guest
 		stall preempt_off 5ms 0
 		stop hist
 	EOF
-	check '$hist.tick | (.missed | is(0)), (.count | at_least(5)), (.max_ns | below(500 | us))'
+	check '$hist.tick.count | at_least(5)'
+	skip_timing_under_sanitizers
+	check '$hist.tick | (.missed | is(0)), (.max_ns | below(500 | us))'
 }
 
 # bats test_tags=core
