@@ -103,6 +103,8 @@ int flight_open(struct flight **flight, const struct flight_options *wanted,
 	*flight = NULL;
 	if (!wanted->trigger_ns)
 		return 0;
+	/* malloc_trim() leaves the top of a thread's own arena, such as the symbolizer's. */
+	mallopt(M_ARENA_MAX, 1);
 	new = calloc(1, sizeof(*new));
 	if (!new)
 		return error_no_memory(error);
