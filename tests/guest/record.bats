@@ -7,6 +7,8 @@ load guest
 @test "a capture gives the figures and events of the live commands, without root or module" {
 	guest <<-'EOF'
 		load_latmon
+		# CPUs take turns, so work on the other one would come between the victim and its clock.
+		taskset -pc 0 $$ >/dev/null
 		hold victim wait --time 5ms --count 3 --prio 10
 		start hist.json latmon hist --json --by task,cgroup -p ${pid[victim]}
 		start events.jsonl latmon events --json --kind wakeup -p ${pid[victim]}
