@@ -116,9 +116,11 @@ load guest
 		cd /sys/fs/cgroup
 		echo +cpu >cgroup.subtree_control
 		mkdir group{1..70} late
+		# Periods begin at a random time. After a short one, the next refill is a second away.
+		ration() { echo 1000 1000 >"$1/cpu.max" && echo 1000 1000000 >"$1/cpu.max"; }
 		start "$OUT/events.jsonl" latmon events --json --threshold 10ms --period 0
 		for group in group*; do
-			echo 1000 1000000 >$group/cpu.max
+			ration $group
 			(
 				echo 0 >$group/cgroup.procs
 				while :; do :; done
@@ -126,7 +128,7 @@ load guest
 			spinners+=($!)
 		done
 		sleep 0.4
-		echo 1000 1000000 >late/cpu.max
+		ration late
 		latmon-load spinner --time 10ms --cgroup late >"$OUT/late.json" &
 		sleep 0.05
 		kill "${spinners[@]}"
