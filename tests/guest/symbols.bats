@@ -82,8 +82,8 @@ unnamed() {
 			mount -t tmpfs none /tmp
 			cp stripped /tmp/contained
 			/tmp/contained burn=40 jit=inner burn=30 stop; true' &
-		# A container's files can be read only while it lasts.
-		await $! pgrep -r T -x contained >/dev/null
+		# A container's files can be read only while it lasts. pgrep would take half of its time.
+		await $! nice -n 19 pgrep -r T -x contained >/dev/null
 		finish
 	EOF
 	ran early hot
