@@ -43,9 +43,26 @@ static DECLARE_COMPLETION(stall_done);
 static struct dentry *directory;
 static int test_irq;
 
+/*
+ * arm64 unwinds by frame pointers, so an interrupt in the prologue or epilogue of ktime_get() finds
+ * a stack without the stalling function. Masked, it comes an instant later, in that function.
+ */
+static __always_inline u64 read_clock_ns(void)
+{
+	unsigned long flags;
+	u64 now_ns;
+
+	if (!IS_ENABLED(CONFIG_ARM64))
+		return ktime_get_ns();
+	local_irq_save(flags);
+	now_ns = ktime_get_ns();
+	local_irq_restore(flags);
+	return now_ns;
+}
+
 static __always_inline void spin_until(u64 time_ns)
 {
-	while (ktime_get_ns() < time_ns)
+	while (read_clock_ns() < time_ns)
 		cpu_relax();
 }
 
