@@ -32,8 +32,9 @@ CALL='def call($name): .syscalls | map(select(.name == $name and .bits == 64)) |
 			is([$scene.tid, "blocked", 1]))'
 	check '$top, $saved_text | expect(test("read +(no_switch|blocked) +200 "); "a row of 200 reads")'
 	check "$CALL"'$all, $saved | call("read") | counts | is([200, 200, 0])'
-	skip_timing_under_sanitizers
 	# A read that begins over 1 ms after the previous write has less than the threshold to wait.
+	check '$all, $saved | .slow_count | at_least(200 - $scene.hurried_reads)'
+	skip_timing_under_sanitizers
 	check '$all, $saved | .slow_count | at_least(200)'
 	check "$CALL"'$all, $saved | call("read") |
 		(.no_switch | (.p90_ns | below(100 | us)), (.max_ns | below($scene.longest_early_read_ns))),

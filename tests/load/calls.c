@@ -26,10 +26,18 @@ static void write_byte(int fd)
 		err(1, "write");
 }
 
+static int64_t timed_read(int fd)
+{
+	const int64_t start = now_ns();
+
+	read_byte(fd);
+	return now_ns() - start;
+}
+
 /* The writer is not an actor, since starting one takes a read of its own. */
 static void read_early_and_late(int64_t late_ns)
 {
-	int ends[2];
+	int ends[2], hurried = 0;
 	int64_t start, took, longest = 0;
 	pid_t writer;
 
@@ -37,9 +45,7 @@ static void read_early_and_late(int64_t late_ns)
 		err(1, "pipe");
 	for (int i = 0; i < READS; i++) {
 		write_byte(ends[1]);
-		start = now_ns();
-		read_byte(ends[0]);
-		took = now_ns() - start;
+		took = timed_read(ends[0]);
 		longest = took > longest ? took : longest;
 	}
 	report("longest_early_read_ns", longest);
@@ -52,8 +58,9 @@ static void read_early_and_late(int64_t late_ns)
 		_exit(0);
 	start = now_ns();
 	for (int i = 0; i < READS; i++)
-		read_byte(ends[0]);
+		hurried += timed_read(ends[0]) < late_ns * 9 / 10;
 	report("late_reads_ns", now_ns() - start);
+	report("hurried_reads", hurried);
 	waitpid(writer, NULL, 0);
 }
 
