@@ -26,8 +26,8 @@ print_row() {
 
 	runqlat_cost=${runqlat_cost:-${added[pipe]}}
 	share=$((1000 * added[pipe] / (runqlat_cost > 0 ? runqlat_cost : 1)))
-	printf '%-50s %7d %7d %7d %7d.%d%%\n' "$1" "${added[pipe]}" "${added[timer]}" \
-		"${added[cross]}" $((share / 10)) $((share % 10))
+	printf '%-50s %7d %7d %7d %9.1f%%\n' "$1" "${added[pipe]}" "${added[timer]}" \
+		"${added[cross]}" "${share}e-1"
 }
 
 row() {
@@ -77,6 +77,8 @@ launch out is_polling perf sched record -N -B -a -o perf.data
 row 'perf sched record'
 saw perf "$(perf report --stats | awk '/SAMPLE events/ && !seen++ { print $3 }')" "$events"
 rm perf.data
+# The kernel keeps perf's hooks in the scheduler for a second after its last event is closed.
+sleep 2
 
 row 'latmon loaded, no monitor'
 
