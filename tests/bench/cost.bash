@@ -75,10 +75,7 @@ saw runqslower "$(grep -c ' wait ' out)" 1
 
 launch out is_polling perf sched record -N -B -a -o perf.data
 row 'perf sched record'
-saw perf "$(perf report --stats | awk '/SAMPLE events/ && !seen++ { print $3 }')" "$events"
-rm perf.data
-# The kernel keeps perf's hooks in the scheduler for a second after its last event is closed.
-sleep 2
+finish_perf
 
 row 'latmon loaded, no monitor'
 

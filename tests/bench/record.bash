@@ -41,8 +41,7 @@ record_table() {
 	bare_switch=$cost
 
 	record_row 'perf sched record' perf.data perf sched record -N -B -C 0 -o perf.data
-	saw perf "$(perf report --stats | awk '/SAMPLE events/ && !seen++ { print $3 }')" "$events"
-	rm perf.data
+	finish_perf
 
 	latmon_row 'latmon record --switches'
 	hold=1 RUNS=1 latmon_row 'of that, in the kernel' --ring-size 32M
