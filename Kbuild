@@ -2,15 +2,7 @@
 
 obj-m := latmon.o
 
-latmon-y := $(addprefix kmod/, \
-	main.o defaults.o device.o ioctl.o stream.o text.o \
-	monitor.o control.o watch.o filter.o sampler.o notify.o snapshot.o rows.o unfinished.o \
-	tracker.o probes.o cpu.o sched.o timers.o \
-	journal.o interrupts.o names.o throttle.o quota.o explain.o outlier.o wait_record.o \
-	identity.o stack.o samples.o user_stack.o switches.o syscalls.o trigger.o \
-	netlink.o messages.o alerts.o \
-	core/wait.o core/table.o core/ring.o core/lateness.o core/history.o core/causes.o \
-	core/syscall_table.o)
+latmon-y := $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/kmod/*.c $(src)/kmod/*/*.c)))
 
 latmon-version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)
 
@@ -29,7 +21,11 @@ latmon-features := \
 	$(call latmon-probe,EXTACK_FORMAT,NL_SET_ERR_MSG_FMT,netlink.h) \
 	$(call latmon-probe,GROUP_FLAGS,GENL_MCAST_CAP_SYS_ADMIN,../net/genetlink.h) \
 	$(call latmon-probe,GROUP_BITFIELD,cap_sys_admin,../net/genetlink.h) \
+	$(call latmon-probe,CONTENTION,contention_begin,../trace/events/lock.h) \
 	$(call latmon-probe,HK_TYPE,HK_TYPE_DOMAIN,sched/isolation.h)
+latmon-features += $(shell grep -qsw stack_trace_save_tsk $(objtree)/Module.symvers && \
+	echo -DLATMON_HAVE_TASK_STACK_TRACE)
 
-ccflags-y := -I$(src)/include -DLATMON_VERSION='"$(latmon-version)"' $(latmon-features)
+ccflags-y := -I$(src)/include -I$(src)/kmod $(latmon-features)
+ccflags-y += -DLATMON_VERSION='"$(latmon-version)"'
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'

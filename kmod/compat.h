@@ -7,20 +7,24 @@
 #define _LATMON_COMPAT_H
 
 #include <linux/compat.h>
+#include <linux/futex.h>
 #include <linux/hrtimer.h>
 #include <linux/irq_work.h>
 #include <linux/mm.h>
 #include <linux/preempt.h>
 #include <linux/sched.h>
 #include <linux/sched/isolation.h>
+#include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
+#include <asm/syscall.h>
 #ifdef LATMON_HAVE_HRTIMER_BASES
 #include <linux/hrtimer_bases.h>
 #endif
 
-#if !defined(CONFIG_SMP) || !defined(CONFIG_64BIT) || !defined(CONFIG_TRACEPOINTS) || \
-	!defined(CONFIG_HIGH_RES_TIMERS) || !defined(CONFIG_CGROUPS) || !defined(CONFIG_NET)
-#error "latmon needs a kernel with SMP, 64BIT, TRACEPOINTS, HIGH_RES_TIMERS, CGROUPS and NET"
+#if !defined(CONFIG_SMP) || !defined(CONFIG_64BIT) || !defined(CONFIG_TRACEPOINTS) ||           \
+	!defined(CONFIG_HIGH_RES_TIMERS) || !defined(CONFIG_CGROUPS) || !defined(CONFIG_NET) || \
+	!defined(CONFIG_RT_MUTEXES)
+#error "latmon needs a kernel with SMP, 64BIT, TRACEPOINTS, HIGH_RES_TIMERS, CGROUPS, NET and RT_MUTEXES"
 #endif
 
 #ifndef in_hardirq
@@ -29,6 +33,21 @@
 
 #ifndef PF_USER_WORKER
 #define PF_USER_WORKER 0
+#endif
+
+#ifndef TASK_FROZEN
+#define TASK_FREEZABLE 0
+#define TASK_FROZEN    0
+#else
+#define PF_FROZEN 0
+#endif
+
+#ifndef TASK_RTLOCK_WAIT
+#define TASK_RTLOCK_WAIT 0
+#endif
+
+#ifndef FUTEX_LOCK_PI2
+#define FUTEX_LOCK_PI2 13
 #endif
 
 #ifndef IRQ_WORK_INIT_HARD
@@ -49,6 +68,9 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 	timer->function = function;
 }
 #endif
+
+/* Newer kernels mark the field as private. */
+#define latmon_timer_function(timer) ACCESS_PRIVATE(timer, function)
 
 #ifndef LATMON_HAVE_VM_FLAGS_CLEAR
 static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
@@ -117,6 +139,30 @@ static __always_inline bool latmon_task_is_runnable(const struct task_struct *ta
 #endif
 }
 
+/* Under its pi_lock this stays true, and its stack stays as it is. */
+static inline bool latmon_task_is_asleep(const struct task_struct *task)
+{
+	const unsigned int state = latmon_task_state(task);
+
+	if (state == TASK_RUNNING || state & (TASK_WAKING | TASK_DEAD | TASK_NEW) ||
+	    latmon_task_is_runnable(task))
+		return false;
+	/* As in try_to_wake_up(): on_rq before on_cpu. Pairs with the run-queue lock. */
+	smp_rmb();
+	/* What its switch-out wrote is visible. Pairs with the release in finish_task(). */
+	return !smp_load_acquire(&task->on_cpu);
+}
+
+/* Lazy preemption has a flag of its own, which a return to user mode also honours. */
+static __always_inline bool latmon_needs_resched(struct task_struct *task)
+{
+#ifdef TIF_NEED_RESCHED_LAZY
+	if (test_tsk_thread_flag(task, TIF_NEED_RESCHED_LAZY))
+		return true;
+#endif
+	return test_tsk_need_resched(task);
+}
+
 /*
  * Older kernels take a group that is out of quota off the queue. Newer ones let each of its
  * tasks run on until it returns to user mode, and park it there.
@@ -151,6 +197,34 @@ static inline bool latmon_regs_are_32bit(struct pt_regs *regs)
 #endif
 }
 
+/*
+ * While @task handles a signal or is frozen: whether that cut a system call short.
+ * By then arm64 has forgotten the call, and moved a task that restarts it back onto its SVC.
+ */
+static inline bool latmon_syscall_was_interrupted(struct task_struct *task, struct pt_regs *regs)
+{
+	const long result = syscall_get_return_value(task, regs);
+#ifdef CONFIG_ARM64
+	__le32 instruction;
+
+	return result == -EINTR || task->mm != current->mm ||
+	       (latmon_peek_user(&instruction, u64_to_user_ptr(regs->pc), sizeof(instruction)) &&
+		le32_to_cpu(instruction) == 0xd4000001);
+#else
+	return syscall_get_nr(task, regs) >= 0 &&
+	       (result == -EINTR || (result <= -ERESTARTSYS && result >= -ERESTART_RESTARTBLOCK));
+#endif
+}
+
+static inline bool latmon_task_in_memstall(const struct task_struct *task)
+{
+#ifdef CONFIG_PSI
+	return task->in_memstall;
+#else
+	return false;
+#endif
+}
+
 /* x32 shares the 64-bit entry, and has numbers of its own. */
 static __always_inline bool latmon_in_32bit_syscall(void)
 {
@@ -180,12 +254,22 @@ static inline u64 latmon_strip_user_address(u64 address)
 	static inline void fn##_a(void *data, bool preempt, struct task_struct *prev, \
 				  struct task_struct *next)                           \
 	{                                                                             \
-		fn(prev, next);                                                       \
+		fn(prev, next, latmon_task_state(prev));                              \
 	}                                                                             \
 	static inline void fn##_b(void *data, bool preempt, struct task_struct *prev, \
 				  struct task_struct *next, unsigned int prev_state)  \
 	{                                                                             \
-		fn(prev, next);                                                       \
+		fn(prev, next, prev_state);                                           \
+	}
+
+#define LATMON_ADAPT_PROCESS_EXIT(fn)                                                    \
+	static inline void fn##_a(void *data, struct task_struct *task)                  \
+	{                                                                                \
+		fn(task);                                                                \
+	}                                                                                \
+	static inline void fn##_b(void *data, struct task_struct *task, bool group_dead) \
+	{                                                                                \
+		fn(task);                                                                \
 	}
 
 #define LATMON_ADAPT_HRTIMER_START(fn)                                                       \
@@ -207,6 +291,51 @@ static inline u64 latmon_strip_user_address(u64 address)
 	static inline void fn##_b(void *data, struct hrtimer *timer, ktime_t now)  \
 	{                                                                          \
 		fn(timer);                                                         \
+	}
+
+/* These four pass on no argument but the probe's data. */
+#define LATMON_ADAPT_RECLAIM_BEGIN(name, fn)                                                      \
+	static inline void name##_a(void *data, int order, gfp_t flags)                           \
+	{                                                                                         \
+		fn(data);                                                                         \
+	}                                                                                         \
+	static inline void name##_b(void *data, gfp_t flags, int order, struct mem_cgroup *memcg) \
+	{                                                                                         \
+		fn(data);                                                                         \
+	}
+
+#define LATMON_ADAPT_RECLAIM_END(name, fn)                                                     \
+	static inline void name##_a(void *data, unsigned long pages)                           \
+	{                                                                                      \
+		fn(data);                                                                      \
+	}                                                                                      \
+	static inline void name##_b(void *data, unsigned long pages, struct mem_cgroup *memcg) \
+	{                                                                                      \
+		fn(data);                                                                      \
+	}
+
+#define LATMON_ADAPT_COMPACTION_BEGIN(name, fn)                                             \
+	static inline void name##_a(void *data, unsigned long start, unsigned long migrate, \
+				    unsigned long free, unsigned long end, bool sync)       \
+	{                                                                                   \
+		fn(data);                                                                   \
+	}                                                                                   \
+	static inline void name##_b(void *data, struct compact_control *control,            \
+				    unsigned long start, unsigned long end, bool sync)      \
+	{                                                                                   \
+		fn(data);                                                                   \
+	}
+
+#define LATMON_ADAPT_COMPACTION_END(name, fn)                                                      \
+	static inline void name##_a(void *data, unsigned long start, unsigned long migrate,        \
+				    unsigned long free, unsigned long end, bool sync, int status)  \
+	{                                                                                          \
+		fn(data);                                                                          \
+	}                                                                                          \
+	static inline void name##_b(void *data, struct compact_control *control,                   \
+				    unsigned long start, unsigned long end, bool sync, int status) \
+	{                                                                                          \
+		fn(data);                                                                          \
 	}
 
 #endif /* _LATMON_COMPAT_H */

@@ -2,29 +2,27 @@
 /*
  * latmon: why did this task run late?
  *
- * Loading it only makes the device and the netlink family.
+ * Loading it only makes the device, the netlink family and a sleeping thread.
  * No probe or timer exists until a monitor starts.
  */
 #include <linux/module.h>
 
-#include "control.h"
-#include "device.h"
-#include "netlink.h"
-#include "notify.h"
-#include "stack.h"
-#include "tracker.h"
+#include "abi/device.h"
+#include "abi/netlink.h"
+#include "monitor/monitor.h"
+#include "monitor/worker.h"
 
 static int __init latmon_init(void)
 {
 	int err;
 
 	latmon_stack_init();
-	err = latmon_notify_module_init();
+	err = latmon_worker_init(latmon_finish_all);
 	if (err)
 		return err;
 	err = latmon_control_init();
 	if (err)
-		goto undo_notify;
+		goto undo_worker;
 	err = latmon_netlink_init();
 	if (err)
 		goto undo_control;
@@ -37,8 +35,8 @@ undo_netlink:
 	latmon_netlink_exit();
 undo_control:
 	latmon_control_exit();
-undo_notify:
-	latmon_notify_module_exit();
+undo_worker:
+	latmon_worker_exit();
 	return err;
 }
 
@@ -49,7 +47,8 @@ static void __exit latmon_exit(void)
 	latmon_netlink_exit();
 	latmon_control_exit();
 	latmon_tracker_exit();
-	latmon_notify_module_exit();
+	latmon_worker_exit();
+	latmon_remote_exit();
 }
 
 module_init(latmon_init);

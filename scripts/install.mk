@@ -7,6 +7,7 @@ BINDIR ?= $(PREFIX)/bin
 INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
+DOCDIR ?= $(DATADIR)/doc/latmon
 COMPLETIONDIR ?= $(DATADIR)/bash-completion/completions
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 # DKMS looks here, whatever the prefix.
@@ -22,7 +23,7 @@ SERVICE_OPTIONS = $(DESTDIR)/etc/default/latmon
 
 # Other software's directories, which installing may have had to create. Deepest first.
 SHARED_DIRS = "$(MANDIR)/man1" "$(MANDIR)/man4" "$(COMPLETIONDIR)" "$(DATADIR)/bash-completion" \
-	"$(UNITDIR)" "$(PREFIX)/lib/systemd"
+	"$(UNITDIR)" "$(PREFIX)/lib/systemd" "$(DOCDIR)" "$(DATADIR)/doc"
 
 # $(call remove_from,DIRECTORY,FILES)
 remove_from = rm -f $(foreach file,$(notdir $(2)),"$(DESTDIR)$(1)/$(file)")
@@ -42,6 +43,7 @@ install: $(addprefix $(BUILD)/,$(PROGRAMS)) $(MAN_PAGES)
 	install -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)/latmon" include/latmon/*.h
 	install -D -m 644 -t "$(DESTDIR)$(MANDIR)/man1" $(filter %.1,$(MAN_PAGES))
 	install -D -m 644 -t "$(DESTDIR)$(MANDIR)/man4" $(filter %.4,$(MAN_PAGES))
+	install -D -m 644 -t "$(DESTDIR)$(DOCDIR)" CHANGELOG.md
 	install -D -m 644 user/share/completion/latmon.bash "$(DESTDIR)$(COMPLETIONDIR)/latmon"
 	ln -sf latmon "$(DESTDIR)$(COMPLETIONDIR)/latmon-top"
 	install -D -m 644 -t "$(SHARE_DIR)/prometheus" user/share/prometheus/*.rules.yml
@@ -52,8 +54,7 @@ install: $(addprefix $(BUILD)/,$(PROGRAMS)) $(MAN_PAGES)
 	rm -rf "$(MODULE_DIR)"
 	install -D -m 644 -t "$(MODULE_DIR)" Kbuild dkms.conf
 	install -D -m 644 -t "$(MODULE_DIR)/include/latmon" $(MODULE_HEADERS)
-	install -D -m 644 -t "$(MODULE_DIR)/kmod" kmod/*.[ch]
-	install -D -m 644 -t "$(MODULE_DIR)/kmod/core" kmod/core/*.[ch]
+	for dir in kmod kmod/*/; do install -D -m 644 -t "$(MODULE_DIR)/$$dir" $$dir/*.[ch] || exit; done
 	$(if $(DESTDIR),,@scripts/dkms-module install $(VERSION))
 
 uninstall:
@@ -61,6 +62,7 @@ uninstall:
 	$(call remove_from,$(BINDIR),$(PROGRAMS))
 	$(call remove_from,$(MANDIR)/man1,$(filter %.1,$(MAN_PAGES)))
 	$(call remove_from,$(MANDIR)/man4,$(filter %.4,$(MAN_PAGES)))
+	$(call remove_from,$(DOCDIR),CHANGELOG.md)
 	$(call remove_from,$(COMPLETIONDIR),$(PROGRAMS))
 	$(call remove_from,$(UNITDIR),latmon.service)
 	if cmp -s user/share/latmon.default "$(SERVICE_OPTIONS)"; then rm "$(SERVICE_OPTIONS)"; fi

@@ -3,19 +3,20 @@
 
 PKG_CONFIG ?= pkg-config
 NETLINK_CFLAGS = $(patsubst -I%,-isystem%,$(shell $(PKG_CONFIG) --cflags libnl-genl-3.0))
-USER_CFLAGS = $(ALL_CFLAGS) -Iuser $(NETLINK_CFLAGS) -DLATMON_VERSION='"$(VERSION)"' -MMD -MP
+USER_CFLAGS = $(ALL_CFLAGS) -Iuser -Ikmod $(NETLINK_CFLAGS) -DLATMON_VERSION='"$(VERSION)"' -MMD -MP
 CLI_LIBS = $(shell $(PKG_CONFIG) --libs jansson libzstd libdw libelf zlib libprotobuf-c libseccomp) \
 	$(shell $(PKG_CONFIG) --libs libmicrohttpd libnl-genl-3.0) -liberty -lm -pthread
-TOP_LIBS = $(shell $(PKG_CONFIG) --libs ncursesw)
+TOP_LIBS = $(shell $(PKG_CONFIG) --libs ncursesw libseccomp libdw libelf zlib) -liberty -pthread
 
-SHARED_SOURCES := $(filter-out user/cli/% user/top/%,$(wildcard user/*/*.c user/*/*/*.c))
+SHARED_SOURCES := $(filter-out user/cli/% user/top/%,$(wildcard user/*/*.c user/*/*/*.c)) \
+	kmod/core/fields.c
 CLI_SOURCES := $(wildcard user/cli/*.c)
 TOP_SOURCES := $(wildcard user/top/*.c user/top/*/*.c)
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
 
 user_objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-user: $(if $(CLI_SOURCES),$(BUILD)/latmon) $(if $(TOP_SOURCES),$(BUILD)/latmon-top) $(EXAMPLES)
+user: $(BUILD)/latmon $(BUILD)/latmon-top $(EXAMPLES)
 
 $(BUILD)/obj/%.o: %.c dkms.conf
 	@mkdir -p $(@D)
@@ -28,19 +29,7 @@ $(BUILD)/obj/shared.a: $(call user_objects,$(SHARED_SOURCES))
 $(BUILD)/latmon: $(call user_objects,$(CLI_SOURCES)) $(BUILD)/obj/shared.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(CLI_LIBS)
 
-$(BUILD)/obj/syscall_names.c:
-	@mkdir -p $(@D)
-	{ printf '#include <%s>\n' asm/unistd.h top/syscall_names.h; \
-	  echo 'const char *const syscall_names[] = {'; \
-	  $(CC) -E -dM -include asm/unistd.h - </dev/null | \
-		sed -En '/__NR_(syscalls|arch_specific)/!s/^.define __NR_([a-z0-9_]+) .*/[__NR_\1] = "\1",/p'; \
-	  echo '}; const unsigned int syscall_name_count = sizeof(syscall_names) / sizeof(char *);'; } >$@
-
-$(BUILD)/obj/syscall_names.o: $(BUILD)/obj/syscall_names.c
-	$(CC) $(USER_CFLAGS) -c -o $@ $<
-
-$(BUILD)/latmon-top: $(call user_objects,$(TOP_SOURCES)) $(BUILD)/obj/syscall_names.o \
-		$(BUILD)/obj/shared.a
+$(BUILD)/latmon-top: $(call user_objects,$(TOP_SOURCES)) $(BUILD)/obj/shared.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOP_LIBS)
 
 $(BUILD)/examples/%: examples/%.c $(wildcard include/latmon/*.h)

@@ -31,7 +31,7 @@
  * Alerts
  * ======
  *
- * The WAIT and TICK outliers of a monitor started with LATMON_CONFIG_ALERT go to this
+ * The WAIT, TICK and STALL outliers of a monitor started with LATMON_CONFIG_ALERT go to this
  * multicast group, whatever becomes of them in its rings. Joining takes CAP_SYS_ADMIN.
  * Where the module cannot enforce that, it logs why, and LATMON_IOC_START fails with
  * EOPNOTSUPP for such a monitor.
@@ -66,7 +66,7 @@
  *	are those of the PID namespace of whoever reads the dump.
  * @LATMON_NL_ALERT: Only from the kernel, in up to 32 KiB. Has ID and SUPPRESSED, which here
  *	counts from the monitor's previous message. Unless it only reports that count, it has
- *	a RECORD, and a SYMBOL for each frame in it that has a name. Task ids are those of
+ *	a RECORD or a STALL, and a SYMBOL for each kernel frame in it that has a name. Task ids are those of
  *	the initial PID namespace, whoever opened the monitor.
  */
 enum latmon_nl_command {
@@ -84,8 +84,8 @@ enum latmon_nl_attribute {
 	/* Each is the module parameter of the same name. */
 	LATMON_NLA_DEFAULT_CPUS = 1,		       /* string: a CPU list, "all" or "isolated" */
 	LATMON_NLA_DEFAULT_PERIOD_US = 2,	       /* u32; also sets LATMON_CONFIG_NOHZ_FULL */
-	LATMON_NLA_DEFAULT_THRESHOLD_US = 3,	       /* u32: for wakeups and ticks */
-	LATMON_NLA_DEFAULT_PREEMPTED_THRESHOLD_US = 4, /* u32 */
+	LATMON_NLA_DEFAULT_THRESHOLD_US = 3,	       /* u32: for all but what the next is for */
+	LATMON_NLA_DEFAULT_PREEMPTED_THRESHOLD_US = 4, /* u32: ordinary tasks' stalls too */
 	LATMON_NLA_DEFAULT_RING_KB = 5,		       /* u32 */
 
 	LATMON_NLA_PAD = 16,
@@ -110,6 +110,7 @@ enum latmon_nl_attribute {
 
 	LATMON_NLA_RECORD = 32, /* struct latmon_wait or latmon_tick, with causes and stacks */
 	LATMON_NLA_SYMBOL = 33, /* struct latmon_symbol; repeats; none under lockdown */
+	LATMON_NLA_STALL = 34,	/* struct latmon_stall, with causes, holders and stacks */
 };
 
 /**

@@ -24,14 +24,30 @@
  *
  * A wakeup wait runs from a task's waking, or from its own switch-out if that is
  * later, to its switch-in. A preempted wait runs from a switch-out while still
- * runnable to the next switch-in. If an hrtimer's callback did the waking, timer
+ * runnable to the next switch-in. A SCHED_DEADLINE task that yields is asleep until
+ * the timer of its next period wakes it. If an hrtimer's callback did the waking, timer
  * lateness is the time to the waking from the latest of its hard expiry, its arming,
  * a clock step and the task's switch-out. The delay is lateness plus wait.
  * A wait belongs to the CPU where the task finally ran. Waits begun
- * before the monitor started are left out.
+ * before the monitor started are left out, and so are those of the module's own
+ * kernel thread, "latmon".
+ *
+ * A stall is time that a user task loses without choosing to, other than a wait for a
+ * CPU. It runs from the task's switch-out until it runs again, so its last part is also a
+ * wakeup wait. Reclaim and compaction are one stall from their start to their end. One
+ * that began before the monitor counts from the monitor's start. Stalls are measured only
+ * with LATMON_CONFIG_STALLS. Those of a process that has the device open are left out,
+ * unless a rule of the filter names it by an id.
  *
  * The sampler is a periodic hard hrtimer on each selected CPU. A tick's lateness
- * is the time from its deadline to its callback.
+ * is the time from its deadline to its callback. A tick that finds the CPU idle
+ * stops it, and the next switch from idle restarts it on the same grid. The periods
+ * in between are neither ticks nor missed. It goes on through idle time with
+ * LATMON_CONFIG_NOHZ_FULL, with a tick threshold of 0, and unless LATMON_CONFIG_SPARE_IDLE
+ * is set, with any period but LATMON_DEFAULT_PERIOD_NS.
+ *
+ * Tick k is due k periods after the start. With LATMON_CONFIG_SAMPLES it is due at a
+ * random time in the period after that, so that no loop can be in step with it.
  *
  * Conventions
  * ===========
@@ -72,11 +88,14 @@
 #define LATMON_MAX_MONITORS   16
 #define LATMON_MAX_RULES      256
 #define LATMON_MAX_UNFINISHED 64
+#define LATMON_MAX_HOLDERS    4
 #define LATMON_MIN_PERIOD_NS  100000ULL
 #define LATMON_MAX_PERIOD_NS  10000000000ULL
 #define LATMON_MAX_TICK_RATE  20000 /* a second on one CPU, all monitors together */
 #define LATMON_MIN_RING_SIZE  (1U << 12)
 #define LATMON_MAX_RING_SIZE  (1U << 28)
+
+#define LATMON_DEFAULT_PERIOD_NS 1000000ULL
 
 /* No such id or CPU. As a task id: outside the opener's PID namespace, or no task at all. */
 #define LATMON_NONE 0xffffffffU
@@ -94,7 +113,8 @@
  * @comm: its name; empty if there is no task
  * @cgroup_id: its cgroup v2, as the inode number of the directory; 0 if unknown
  * @prio: effective priority: -1 for deadline, 99 - N for real-time priority N, 120 + nice
- * @policy: SCHED_OTHER, SCHED_FIFO and so on
+ * @policy: its own: SCHED_OTHER, SCHED_FIFO and so on
+ * @boost: what priority inheritance has taken off @prio; its own is @prio + @boost
  * @reserved: zero
  */
 struct latmon_task {
@@ -104,7 +124,8 @@ struct latmon_task {
 	__aligned_u64 cgroup_id;
 	__s16 prio;
 	__u16 policy;
-	__u32 reserved;
+	__u16 boost;
+	__u16 reserved;
 };
 
 /* What a threshold applies to, and what a wait record describes. */
@@ -112,9 +133,12 @@ enum latmon_kind {
 	LATMON_KIND_WAKEUP = 0,
 	LATMON_KIND_PREEMPTED = 1,
 	LATMON_KIND_TICK = 2,
+	LATMON_KIND_STALL = 3,
 };
 
-#define LATMON_KINDS 3
+#define LATMON_KINDS	 3 /* those that every monitor has; a later one takes a flag */
+#define LATMON_ALL_KINDS 4
+#define LATMON_MAX_KINDS 8 /* those that structures have room for */
 
 /*
  * Records
@@ -123,7 +147,14 @@ enum latmon_kind {
  * An outlier is a delay or a tick's lateness at or over its threshold, or a tick
  * that missed a period. Each becomes one record in the ring of its CPU. The streams
  * of samples and switches, which a monitor has to ask for, go to the same rings.
- * Every record but PAD has its time right after its header.
+ * Every record but PAD has its time right after its header. A record can be longer
+ * than its fields need.
+ *
+ * When waits become outliers faster than they can be explained, or than the ring is
+ * read, they are thinned: the longest of each kind and a random sample get records,
+ * and the rest count as lost. Real-time and deadline tasks are thinned apart from
+ * the others. A threshold of 0 asks for every wait: those past the budget for
+ * explaining then get a record with the one cause UNKNOWN.
  */
 
 enum latmon_record_type {
@@ -136,6 +167,9 @@ enum latmon_record_type {
 	LATMON_RECORD_BLOCK = 6,
 	LATMON_RECORD_SWITCH = 7,
 	LATMON_RECORD_SYSCALL = 8,
+	LATMON_RECORD_WAIT_SAMPLE = 9,
+	LATMON_RECORD_THROTTLE = 10,
+	LATMON_RECORD_STALL = 11,
 };
 
 /* The module never uses the eight types from this on, so tools may, in their own files. */
@@ -168,15 +202,18 @@ struct latmon_stack {
 };
 
 /**
- * struct latmon_lost - records were dropped here because the ring was full
+ * struct latmon_lost - records were dropped before this one
  * @header: LATMON_RECORD_LOST
- * @time_ns: when there was room again
+ * @time_ns: when that was reported
  * @count: how many, since the previous such record in this ring
+ * @thinned: those of them that were thinned outliers. The rest found the ring full, so
+ *	only they leave a gap in the streams of samples and switches.
  */
 struct latmon_lost {
 	struct latmon_record header;
 	__aligned_u64 time_ns;
 	__aligned_u64 count;
+	__aligned_u64 thinned;
 };
 
 /* Each instant of a delay has one cause: the first here that fits. */
@@ -185,26 +222,67 @@ enum latmon_cause_type {
 	LATMON_CAUSE_IRQ = 1,	    /* a hard interrupt's handler */
 	LATMON_CAUSE_IRQS_OFF = 2,  /* an overdue timer not taken on a busy CPU; a lower bound */
 	LATMON_CAUSE_SOFTIRQ = 3,
-	LATMON_CAUSE_KERNEL = 4, /* a task stayed in the kernel when told to yield; a lower bound */
-	LATMON_CAUSE_TASK = 5,	 /* another task held the CPU */
-	LATMON_CAUSE_IDLE = 6,	 /* an idle CPU getting going */
-	LATMON_CAUSE_OTHER = 7,	 /* small shares beyond the largest few */
-	LATMON_CAUSE_UNKNOWN = 8, /* overwritten history, or past the budget for explaining */
+	LATMON_CAUSE_KERNEL = 4,  /* a task kept the CPU despite need_resched; a lower bound */
+	LATMON_CAUSE_TASK = 5,	  /* another task held the CPU */
+	LATMON_CAUSE_IDLE = 6,	  /* an idle CPU getting going */
+	LATMON_CAUSE_OTHER = 7,	  /* small shares beyond the largest few */
+	LATMON_CAUSE_UNKNOWN = 8, /* overwritten history, or a wait that was not explained */
+	/*
+	 * In the place of IRQS_OFF or KERNEL: an interrupt was held up in user mode, which only a
+	 * hypervisor or firmware can do. Without LATMON_CONFIG_STOLEN, and in alerts, it comes as
+	 * UNKNOWN with the name "stolen".
+	 */
+	LATMON_CAUSE_STOLEN = 9,
+
+	/* The rest are only in stalls. These six are also their reasons: the first that fits. */
+	LATMON_CAUSE_FROZEN = 10,  /* its cgroup was frozen */
+	LATMON_CAUSE_MEMORY = 11,  /* reclaim, compaction, a refault or the delay of memory.high */
+	LATMON_CAUSE_LOCK = 12,	   /* a mutex in user space, or a sleeping lock of the kernel */
+	LATMON_CAUSE_FAULT = 13,   /* a sleep outside any system call */
+	LATMON_CAUSE_IO = 14,	   /* an uninterruptible sleep for a device or file system */
+	LATMON_CAUSE_BLOCKED = 15, /* any other uninterruptible sleep */
+	LATMON_CAUSE_SLEEP = 16,   /* the holder of a lock slept by choice */
 };
+
+#define LATMON_FIRST_REASON LATMON_CAUSE_FROZEN
+#define LATMON_REASONS	    6
+
+/* In the cgroup_id of a quota: the rest is an inode of cgroup v1's cpu hierarchy. */
+#define LATMON_CGROUP_V1 (1ULL << 52)
+
+/* The keys in which the tasks of a merged cause differ. */
+#define LATMON_MIXED_PID    (1U << 0) /* task.pid is LATMON_NONE */
+#define LATMON_MIXED_COMM   (1U << 1) /* task.comm is empty */
+#define LATMON_MIXED_CGROUP (1U << 2) /* task.cgroup_id is 0 */
+#define LATMON_MIXED_PRIO   (1U << 3) /* task.prio and task.policy are those of one of them */
+#define LATMON_MIXED_CPU    (1U << 4) /* cpu is one of them; also for a single task */
 
 /**
  * struct latmon_cause - one share of a delay
  * @ns: its length
  * @task: the culprit for IRQS_OFF, KERNEL and TASK. For THROTTLED, only
- *	@task.cgroup_id is set: the cgroup whose quota ran out, or 0.
+ *	@task.cgroup_id is set: the cgroup whose quota ran out, or 0. See LATMON_CGROUP_V1.
+ *	Likewise for FROZEN the cgroup that was frozen, and for MEMORY that at its limit. For SLEEP
+ *	it is the holder. For LOCK it is the holder while that ran; what is not known of a wait for a
+ *	lock is a LOCK without a task.
  * @name: of the interrupt or softirq. For THROTTLED: "quota", "rt_limit", "deadline", or
  *	"quota_or_parent" if the kernel does not show whether it was the quota of that cgroup or
- *	of one above it.
- * @cpu: where it happened; LATMON_NONE for OTHER and UNKNOWN
+ *	of one above it. For merged threads of one process that differ in their names: the
+ *	name of the process, if it is still there. For MEMORY: "memory.high", "memory.max",
+ *	"reclaim", "compaction", "refault" or empty.
+ * @cpu: where it happened; LATMON_NONE for OTHER, UNKNOWN, and from FROZEN on
  * @type: an &enum latmon_cause_type
- * @reserved: zero
- * @stack: for IRQS_OFF, where it ended; for KERNEL, where the task was seen
- * @reserved2: zero
+ * @mixed: LATMON_MIXED_*
+ * @stack: for IRQS_OFF, where it ended; for KERNEL and LOCK, where the task was seen
+ * @tasks: 0, or how many tasks were merged into it; then @task.tid is LATMON_NONE
+ * @user_stack: for LOCK, the user frames of the same moment as @stack
+ * @syscall: from FROZEN on, the system call that the task or holder slept in, or LATMON_NONE
+ * @via: in a stall, the tids of the holders that lead to the one whose time this is, and its
+ *	own, nearest first; then zeros. A LOCK with a task does not list that task.
+ *
+ * While a delay has more shares than fit, the lesser ones of one type are merged: threads
+ * of one process, then tasks of one name in one cgroup, then those of one cgroup, then
+ * those of one name. What still does not fit is OTHER.
  */
 struct latmon_cause {
 	__aligned_u64 ns;
@@ -212,9 +290,12 @@ struct latmon_cause {
 	char name[LATMON_NAME_LEN];
 	__u32 cpu;
 	__u16 type;
-	__u16 reserved;
+	__u16 mixed;
 	struct latmon_stack stack;
-	__u32 reserved2;
+	__u32 tasks;
+	struct latmon_stack user_stack;
+	__u32 syscall;
+	__u32 via[LATMON_MAX_HOLDERS];
 };
 
 enum latmon_waker_type {
@@ -243,6 +324,8 @@ struct latmon_waker {
 
 #define LATMON_WAIT_TIMER      (1U << 0) /* an hrtimer's callback did the waking */
 #define LATMON_WAIT_UNFINISHED (1U << 1) /* the task was still waiting at time_ns */
+/* Some causes come from summaries of the history: shares are estimates, and tasks a lower bound. */
+#define LATMON_WAIT_ESTIMATED (1U << 2)
 
 /**
  * struct latmon_wait - a task ran late
@@ -276,18 +359,107 @@ struct latmon_wait {
 	__u16 reserved[3];
 };
 
+/* More flags of a stall's &struct latmon_wait. */
+#define LATMON_STALL_USER_LOCK	(1U << 3) /* the lock is a futex */
+#define LATMON_STALL_INHERITS	(1U << 4) /* the lock has priority inheritance */
+#define LATMON_STALL_EARLIER	(1U << 5) /* it began before the monitor, so it was longer */
+#define LATMON_STALL_KERNEL_CUT (1U << 6) /* as for &struct latmon_sample */
+#define LATMON_STALL_USER_CUT	(1U << 7)
+
+#define LATMON_MAX_STALL_DEPTH 24 /* of each of its two stacks */
+#define LATMON_STARTUP_NS      1000000000ULL
+
+/**
+ * struct latmon_stall - a task was blocked; only with LATMON_CONFIG_STALLS
+ * @wait: with the type LATMON_RECORD_STALL and LATMON_KIND_STALL. @wait.wait_ns is the whole
+ *	stall, and @wait.timer_late_ns is 0.
+ * @excused_ns: the part that the trigger does not count. That is all of an ordinary thread's
+ *	stall if its process has had a real-time thread. With LATMON_CONFIG_STARTUP it is also
+ *	what lies between an execve() and the thread's first sleep by choice, within
+ *	LATMON_STARTUP_NS, but never a wait for a futex or the freezer.
+ * @limit_bytes: the value of the "memory.high" or "memory.max" that it reached, or 0
+ * @syscall: the system call that it was in; LATMON_NONE outside one, and for a 32-bit task
+ * @reason: an &enum latmon_cause_type from LATMON_FIRST_REASON on
+ * @circle: 0, or the tasks that each wait for a lock of the next, and the last for one of the
+ *	first: bit 0 for the task itself, and bit N for the Nth holder
+ * @kernel: where it blocked, or for reclaim where that ended; may begin in the scheduler
+ * @user: its user stack there, by frame pointers
+ * @holder_offset: of an array of &struct latmon_task. The first is the holder of the lock. The
+ *	rest held locks that a holder waited for. A holder that is not certain is left out.
+ * @holder_size: the distance between its elements
+ * @holder_count: their number, at most LATMON_MAX_HOLDERS
+ * @reserved: zero
+ *
+ * Without LATMON_CONFIG_CAUSES it has no stacks and no holders.
+ */
+struct latmon_stall {
+	struct latmon_wait wait;
+	__aligned_u64 excused_ns;
+	__aligned_u64 limit_bytes;
+	__u32 syscall;
+	__u16 reason;
+	__u16 circle;
+	struct latmon_stack kernel;
+	struct latmon_stack user;
+	__u16 holder_offset;
+	__u16 holder_size;
+	__u16 holder_count;
+	__u16 reserved;
+};
+
+/**
+ * struct latmon_wait_sample - a share of the waiting that no WAIT record explains
+ * @header: LATMON_RECORD_WAIT_SAMPLE; only with LATMON_CONFIG_CULPRITS
+ * @time_ns: when it was taken, at or soon after the end of the wait
+ * @task: the task that waited
+ * @kind: LATMON_KIND_WAKEUP or LATMON_KIND_PREEMPTED
+ * @reserved: zero
+ * @cause: the cause of one random instant of its delay, without a stack. @cause.ns is
+ *	how much waiting the sample stands for, which can be more than that delay.
+ *
+ * Delays that get no WAIT record, being short or thinned, are sampled in proportion to their
+ * length, some hundreds of times a second on a busy CPU. So the causes of the WAIT records
+ * and of these add up to an unbiased estimate for all the waits that the monitor counts.
+ */
+struct latmon_wait_sample {
+	struct latmon_record header;
+	__aligned_u64 time_ns;
+	struct latmon_task task;
+	__u16 kind;
+	__u16 reserved[3];
+	struct latmon_cause cause;
+};
+
+/**
+ * struct latmon_throttle - a cgroup was out of CPU quota on this CPU, whatever the filter
+ * @header: LATMON_RECORD_THROTTLE; only with LATMON_CONFIG_CULPRITS
+ * @time_ns: when it was recorded, which is at an interrupt soon after its end
+ * @duration_ns: how long it lasted since the monitor's start, however many tasks it held up
+ * @cgroup_id: as for a cause of LATMON_CAUSE_THROTTLED
+ */
+struct latmon_throttle {
+	struct latmon_record header;
+	__aligned_u64 time_ns;
+	__aligned_u64 duration_ns;
+	__aligned_u64 cgroup_id;
+};
+
 #define LATMON_TICK_USER (1U << 0) /* it interrupted user mode, so there is no kernel stack */
 
 /**
  * struct latmon_tick - the sampler ran late
  * @header: LATMON_RECORD_TICK
  * @time_ns: when it ran
- * @late_ns: how long after its deadline; understates a stall by up to one period
+ * @late_ns: how long after its deadline; understates what held it up by up to the time between ticks
  * @missed: the whole periods that it skipped
  * @period_ns: the period in force
  * @task: the task that it interrupted
  * @stack: with LATMON_CONFIG_CAUSES, the kernel stack that it interrupted
  * @flags: LATMON_TICK_*
+ * @cause_offset: as in &struct latmon_wait; these add up to @late_ns, and have no stacks
+ * @cause_size: likewise
+ * @cause_count: likewise
+ * @reserved: zero
  */
 struct latmon_tick {
 	struct latmon_record header;
@@ -298,6 +470,10 @@ struct latmon_tick {
 	struct latmon_task task;
 	struct latmon_stack stack;
 	__u32 flags;
+	__u16 cause_offset;
+	__u16 cause_size;
+	__u16 cause_count;
+	__u16 reserved;
 };
 
 /**
@@ -320,6 +496,8 @@ struct latmon_period {
 #define LATMON_SAMPLE_KERNEL_CUT (1U << 1)
 /* So may the user stack: it is too deep, or its frame pointers lead nowhere readable. */
 #define LATMON_SAMPLE_USER_CUT (1U << 2)
+/* The CPU is idle and the sampler stops: it stays idle for the periods until the next tick. */
+#define LATMON_SAMPLE_STOPPED (1U << 3)
 
 /**
  * struct latmon_sample - where a task was; only with LATMON_CONFIG_SAMPLES
@@ -460,6 +638,11 @@ struct latmon_syscall {
  *		use(record = data + (tail & (header->data_size - 1)));
  *	store_release(&reader->tail, tail);
  *
+ * A kernel thread works out the causes of a wait, and head stays before its record until
+ * then. poll(), read() and every ioctl do that work themselves for the waits that have
+ * ended. If nobody gets to it while the ring fills, the record keeps the one cause
+ * UNKNOWN.
+ *
  * A full ring drops new records and counts them. A tail that is out of range makes
  * the ring look full. Once the monitor is stopped and the ring drained, the records
  * read (PAD and LOST aside) plus header->lost equal header->produced. Drops that no
@@ -467,7 +650,7 @@ struct latmon_syscall {
  *
  * poll() reports POLLIN while any ring holds a record, and POLLHUP once the monitor
  * is stopped. A sleeping reader is woken at most every 10 ms, or as soon as a ring
- * is half full.
+ * is half full. Only the latter wakes it for WAIT_SAMPLE and THROTTLE records.
  *
  * Overwriting
  * -----------
@@ -490,16 +673,13 @@ struct latmon_syscall {
  *		use(record = data + (tail & (header->data_size - 1)));
  *	ioctl(LATMON_IOC_THAW);
  *
- * That needs no barrier of the reader's. A writer enters its CPU's gate with a full
- * barrier before it reads the state; FREEZE has one between setting the state and looking
- * at the gates; so either the writer sees it frozen or FREEZE sees the writer inside.
- * FREEZE then waits with an acquire, whose partner is the release with which the writer
- * leaves. THAW arms the trigger with a release, whose partner is the acquire with which a
- * writer reads the state.
+ * That needs no barrier of the reader's. FREEZE returns once no CPU is writing, with all their
+ * records visible, and THAW orders the reader's accesses before any overwriting.
  *
  * Reading removes nothing, so a record can be read after several freezes. Once the monitor
  * is stopped, the records from oldest to head (PAD and LOST aside) plus header->lost plus
- * header->overwritten equal header->produced. In a frozen ring only lost and produced change.
+ * header->overwritten equal header->produced. In a frozen ring only the counts of records
+ * offered and dropped change.
  */
 
 #define LATMON_MMAP_STRIDE	(1ULL << 30)
@@ -523,6 +703,7 @@ struct latmon_syscall {
  *	like the rest
  * @oldest: the position of the first record that it still has
  * @crowded_out: records since the trigger fired that came in time, but past the quarter
+ * @thinned: those of @lost that were thinned outliers; it rises first, so read it second
  */
 struct latmon_ring_header {
 	__u32 version;
@@ -537,6 +718,7 @@ struct latmon_ring_header {
 	__aligned_u64 overwritten;
 	__aligned_u64 oldest;
 	__aligned_u64 crowded_out;
+	__aligned_u64 thinned;
 };
 
 /**
@@ -560,15 +742,23 @@ struct latmon_ring_reader {
  * appear.
  *
  *	type=start schema= time_ns= realtime_ns= cpus= period_ns= wakeup_threshold_ns=
- *		preempted_threshold_ns= tick_threshold_ns= kernel=
+ *		preempted_threshold_ns= tick_threshold_ns= rt_preempted_threshold_ns=
+ *		[stall_threshold_ns= rt_stall_threshold_ns=] kernel=
  *	type=wait kind= time_ns= cpu= tid= pid= comm= prio= policy= cgroup_id= wait_ns=
- *		timer_late_ns= delay_ns= [timer=1] [unfinished=1]
+ *		timer_late_ns= delay_ns= [timer=1] [unfinished=1] [estimated=1]
  *		[waker= waker_tid= waker_pid= waker_name=]
  *		[causeN= causeN_ns= causeN_cpu= [causeN_tid= causeN_pid= causeN_comm=
- *		causeN_prio= causeN_policy=] [causeN_cgroup_id=] [causeN_name=] [causeN_stack=]]...
+ *		causeN_prio= causeN_policy=] [causeN_cgroup_id=] [causeN_name=] [causeN_stack=]
+ *		[causeN_tasks=] [causeN_mixed=]]...
+ *	type=stall reason= time_ns= cpu= kind= tid= ... delay_ns= excused_ns= syscall=
+ *		[limit_bytes=] [circle=] [unfinished=1] [estimated=1] [earlier=1] [user_lock=1]
+ *		[inherits=1] [waker= ...] [holderN_tid= ...]... [stack=] [user_stack=]
+ *		[causeN= ... [causeN_user_stack=] [causeN_syscall=] [causeN_via=]]...
+ *	type=wait_sample kind= time_ns= cpu= tid= pid= comm= prio= policy= cgroup_id= cause0= ...
+ *	type=throttle time_ns= cpu= duration_ns= cgroup_id=
  *	type=tick time_ns= cpu= tid= pid= comm= prio= policy= cgroup_id= late_ns= missed=
- *		period_ns= [stack=]
- *	type=lost time_ns= cpu= count=
+ *		period_ns= [stack=] [causeN= ...]...
+ *	type=lost time_ns= cpu= count= [thinned=]
  *	type=period time_ns= cpu= period_ns=
  *	type=sample|block time_ns= cpu= tid= pid= comm= prio= policy= cgroup_id= period_ns=
  *		late_ns= missed= off_cpu_ns= flags= [stack=] [user_stack=]
@@ -577,6 +767,7 @@ struct latmon_ring_reader {
  *	type=syscall time_ns= cpu= tid= pid= comm= prio= policy= cgroup_id= nr= result=
  *		outcome= duration_ns= asleep_ns= waiting_ns= flags=
  *
+ * A boosted task also has base_prio=, with the prefix of its prio=.
  * kind, waker, outcome and causeN are the enums' names in lower case, and N counts from 0.
  * A threshold of LATMON_NEVER is "-". A stack is functions separated by ';', leaf
  * first, with "[module]" after those in a module; a user stack is addresses in hex.
@@ -619,10 +810,17 @@ enum latmon_series {
 	LATMON_SERIES_PREEMPTED = 1,   /* preempted waits */
 	LATMON_SERIES_TIMER_DELAY = 2, /* the whole delay of the wakeups that a timer made */
 	LATMON_SERIES_TICK = 3,	       /* the sampler's lateness */
+	LATMON_SERIES_STALL = 4,       /* stalls, however short */
 };
 
-#define LATMON_SERIES	  4
+#define LATMON_SERIES	  4 /* those that every monitor has */
 #define LATMON_ROW_SERIES 3
+#define LATMON_ALL_SERIES 5
+
+/* The histogram of any series in a &struct latmon_cpu_stats, or but for ticks, in a row. */
+#define LATMON_HIST(entry, series)                             \
+	((series) < LATMON_SERIES ? (entry)->hist + (series) : \
+				    (entry)->later_hist + (-LATMON_SERIES + (int)(series)))
 
 /**
  * struct latmon_cpu_stats - one CPU in one interval
@@ -631,8 +829,11 @@ enum latmon_series {
  * @missed: periods that the sampler skipped
  * @produced: records offered to its ring
  * @lost: those of them that were dropped
- * @unexplained: those of them that were past the budget for explaining
+ * @unexplained: those of them that were kept without their causes or stack
  * @hist: indexed by &enum latmon_series
+ * @stall_ns: stalled time by reason, from LATMON_FIRST_REASON on; each stall's ends at its waking
+ * @unexcused_ns: the longest stall, each taken without its &latmon_stall.excused_ns
+ * @later_hist: the series from LATMON_SERIES on
  */
 struct latmon_cpu_stats {
 	__u32 cpu;
@@ -642,6 +843,9 @@ struct latmon_cpu_stats {
 	__aligned_u64 lost;
 	__aligned_u64 unexplained;
 	struct latmon_hist hist[LATMON_SERIES];
+	__aligned_u64 stall_ns[LATMON_REASONS];
+	__aligned_u64 unexcused_ns;
+	struct latmon_hist later_hist[LATMON_ALL_SERIES - LATMON_SERIES];
 };
 
 /**
@@ -649,6 +853,8 @@ struct latmon_cpu_stats {
  * @task_key: the same in all rows of a task, and different for a later task with its id
  * @task: the task at its latest wait
  * @hist: indexed by &enum latmon_series
+ * @stall_ns: as in &struct latmon_cpu_stats
+ * @later_hist: likewise
  *
  * A task can have several rows; add them up. When an interval's task rows run out,
  * waits go to a row with @task_key 0 for their cgroup, and when those run out too,
@@ -659,6 +865,8 @@ struct latmon_row {
 	__aligned_u64 task_key;
 	struct latmon_task task;
 	struct latmon_row_hist hist[LATMON_ROW_SERIES];
+	__aligned_u64 stall_ns[LATMON_REASONS];
+	struct latmon_row_hist later_hist[LATMON_ALL_SERIES - LATMON_SERIES];
 };
 
 #define LATMON_MAX_MICROSECOND_BINS 1000000
@@ -757,7 +965,7 @@ struct latmon_info {
 
 #define LATMON_IOC_GET_INFO _IO(LATMON_IOC_TYPE, 0x40)
 
-#define LATMON_CONFIG_NOHZ_FULL (1U << 0) /* run the sampler on nohz_full CPUs too */
+#define LATMON_CONFIG_NOHZ_FULL (1U << 0) /* run the sampler on nohz_full and idle CPUs too */
 #define LATMON_CONFIG_CAUSES	(1U << 1) /* give outliers their causes, waker and stacks */
 #define LATMON_CONFIG_ROWS	(1U << 2) /* keep a row for each task */
 #define LATMON_CONFIG_SAMPLES	(1U << 3) /* record SAMPLE and BLOCK; 20 bytes a tracked task */
@@ -768,6 +976,16 @@ struct latmon_info {
 #define LATMON_CONFIG_ALERT (1U << 6)
 /* A full ring overwrites its oldest records, until a trigger fires. */
 #define LATMON_CONFIG_OVERWRITE (1U << 7)
+/* Record WAIT_SAMPLE and THROTTLE. Without LATMON_CONFIG_CAUSES it does nothing. */
+#define LATMON_CONFIG_CULPRITS (1U << 8)
+/* The sampler stops on idle CPUs with any period, as it does with the default one. */
+#define LATMON_CONFIG_SPARE_IDLE (1U << 9)
+/* The reader knows LATMON_CAUSE_STOLEN. read() implies it. */
+#define LATMON_CONFIG_STOLEN (1U << 10)
+/* Measure stalls. A read() that starts the monitor implies it, unless their threshold is 0 or NEVER. */
+#define LATMON_CONFIG_STALLS (1U << 11)
+/* Excuse the stalls of programs that are starting up; see &struct latmon_stall. */
+#define LATMON_CONFIG_STARTUP (1U << 12)
 /* Always refused, so that tools may give it a meaning in their own files. */
 #define LATMON_CONFIG_USER (1U << 31)
 
@@ -776,12 +994,15 @@ struct latmon_info {
  * @size: sizeof(struct latmon_config)
  * @flags: LATMON_CONFIG_*; by default LATMON_CONFIG_CAUSES
  * @period_ns: the sampler's period, or 0 for no sampler
- * @threshold_ns: indexed by &enum latmon_kind
+ * @threshold_ns: indexed by &enum latmon_kind; LATMON_THRESHOLD() also finds the later kinds
  * @ring_size: bytes of data for each CPU: a power of two, and at least a page
  * @reserved: zero
  * @microsecond_bins: the size of each &struct latmon_microseconds, or 0 for none
  * @reserved2: zero
  * @syscall_threshold_ns: the shortest system call that gets a record
+ * @later_threshold_ns: likewise, from LATMON_KINDS up to LATMON_ALL_KINDS; the rest is zero
+ * @rt_threshold_ns: by kind, a lower threshold for real-time and deadline tasks, or 0 for none.
+ *	Only LATMON_KIND_PREEMPTED and _STALL can have one. See latmon_rt_threshold().
  *
  * Get it, change it and set it. @period_ns, the thresholds and LATMON_CONFIG_NOHZ_FULL
  * can change at any time. Setting fails with:
@@ -800,7 +1021,21 @@ struct latmon_config {
 	__u32 microsecond_bins;
 	__u32 reserved2;
 	__aligned_u64 syscall_threshold_ns;
+	__aligned_u64 later_threshold_ns[LATMON_MAX_KINDS];
+	__aligned_u64 rt_threshold_ns[LATMON_MAX_KINDS];
 };
+
+/* The threshold of any kind, to read or to assign. */
+#define LATMON_THRESHOLD(config, kind) \
+	(((kind) < LATMON_KINDS ? (config)->threshold_ns : (config)->later_threshold_ns)[kind])
+
+/* The threshold that is in force for real-time and deadline tasks. */
+static inline __u64 latmon_rt_threshold(const struct latmon_config *config, unsigned int kind)
+{
+	const __u64 ns = LATMON_THRESHOLD(config, kind), rt_ns = config->rt_threshold_ns[kind];
+
+	return ns != LATMON_NEVER && rt_ns && rt_ns < ns ? rt_ns : ns;
+}
 
 #define LATMON_IOC_GET_CONFIG _IO(LATMON_IOC_TYPE, 0x41)
 #define LATMON_IOC_SET_CONFIG _IO(LATMON_IOC_TYPE, 0x42)
@@ -895,7 +1130,7 @@ struct latmon_filter {
  * @syscalls_unstarted: system calls that returned, but whose start was not seen
  * @syscalls_unended: those that will never be seen to return, such as exit()
  * @syscalls_open: those in progress at @end_ns, begun since the start
- * @reserved: zero
+ * @stalled: tasks stalled at @end_ns that last ran on the selected CPUs
  *
  * Each wait and tick is in exactly one interval, in all of its figures at once. For
  * totals, add the intervals up. The interval's figures stay as they are, for
@@ -913,7 +1148,7 @@ struct latmon_snapshot {
 	__aligned_u64 syscalls_unstarted;
 	__aligned_u64 syscalls_unended;
 	__u32 syscalls_open;
-	__u32 reserved;
+	__u32 stalled;
 };
 
 #define LATMON_IOC_SNAPSHOT _IO(LATMON_IOC_TYPE, 0x48)
@@ -925,6 +1160,7 @@ enum latmon_part {
 	LATMON_PART_MICROSECONDS = 3, /* &struct latmon_microseconds for the same CPUs, or none */
 	LATMON_PART_SYSCALLS =
 		4, /* &struct latmon_syscall_stats; none without LATMON_CONFIG_SYSCALLS */
+	LATMON_PART_STALLED = 5, /* &struct latmon_stall: the longest LATMON_MAX_UNFINISHED */
 };
 
 /**
@@ -939,7 +1175,7 @@ enum latmon_part {
  * @entry_size: out: the distance between entries
  * @reserved: zero
  *
- * Unfinished waits come longest first, whatever the thresholds. Fails with ENODATA
+ * Unfinished waits and stalls come longest first, whatever the thresholds. Fails with ENODATA
  * before the first snapshot.
  */
 struct latmon_fetch {
@@ -983,7 +1219,7 @@ struct latmon_symbol {
  * @size: sizeof(struct latmon_trigger)
  * @reserved: zero
  * @threshold_ns: an outlier whose delay or lateness is at least this is a spike; at first
- *	LATMON_NEVER
+ *	LATMON_NEVER. A stall counts without its excused part.
  * @floor_ns: a spike below this is only counted, which lets a reader limit its rate
  * @after_ns: how long the rings go on after the spike that fires the trigger
  *

@@ -12,6 +12,7 @@
 #include <linux/cache.h>
 #include <linux/compiler.h>
 #include <linux/kernel.h>
+#include <linux/sched.h>
 #include <linux/string.h>
 #include <linux/types.h>
 #else
@@ -19,5 +20,13 @@
 #endif
 
 #include <latmon/uapi.h>
+
+/* Random bits from a number such as the time. The kernel's generators lock, or are not inline. */
+static inline u64 latmon_scramble(u64 seed)
+{
+	seed *= 0x9e3779b97f4a7c15ULL;
+	seed = (seed ^ (seed >> 32)) * 0x9e3779b97f4a7c15ULL;
+	return (seed ^ (seed >> 29)) * 0x9e3779b97f4a7c15ULL;
+}
 
 #endif /* _LATMON_CORE_ENV_H */

@@ -1,63 +1,169 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "history.h"
 
-static struct latmon_break *last_break(struct latmon_history *history)
+static void init_logs(struct latmon_log logs[LATMON_LEVELS], void *entries, u32 entry_size)
 {
-	return &history->breaks[(history->break_count - 1) % LATMON_BREAKS];
+	static const u32 capacities[] = { LATMON_EXACT_SIZE, 2 * LATMON_SUMMARY_SIZE,
+					  LATMON_SUMMARY_SIZE };
+	unsigned int level;
+
+	for (level = 0; level < LATMON_LEVELS; level++) {
+		logs[level].count = 1;
+		logs[level].entries = entries;
+		logs[level].capacity = capacities[min(level, 2U)];
+		logs[level].entry_size = entry_size;
+		entries += (size_t)logs[level].capacity * entry_size;
+	}
 }
 
-static void close_break(struct latmon_history *history, u64 now)
+/* @history is zeroed. An empty run and interrupt in each level mark where knowledge begins. */
+void latmon_history_init(struct latmon_history *history, u64 now)
 {
-	struct latmon_break *brk = last_break(history);
+	unsigned int level;
 
-	if (brk->end_ns == LATMON_STILL_OPEN)
-		WRITE_ONCE(brk->end_ns, now);
+	init_logs(history->runs, history->run_entries, sizeof(struct latmon_run));
+	init_logs(history->irqs, history->irq_entries, sizeof(struct latmon_interrupt));
+	for (level = 0; level < LATMON_LEVELS; level++) {
+		struct latmon_interrupt *irq = history->irqs[level].entries;
+		struct latmon_run *run = history->runs[level].entries;
+
+		run->end_ns = now;
+		irq->start_ns = now;
+		irq->end_ns = now;
+	}
+	history->unmasked_ns = now;
 }
 
-static struct latmon_break *open_break(struct latmon_history *history, u32 type, u32 detail,
-				       u64 now)
+void latmon_history_set_copy(struct latmon_history *history, struct latmon_history_copy *copy)
 {
-	struct latmon_break *brk = &history->breaks[history->break_count % LATMON_BREAKS];
+	WRITE_ONCE(history->runs->kept, copy->runs);
+	WRITE_ONCE(history->irqs->kept, copy->irqs);
+}
 
-	close_break(history, now);
-	/* The count that condemns the old entry comes first. Pairs with is_intact(). */
-	smp_wmb();
-	*brk = (struct latmon_break){
+/* The writer begins within a quantum of level 1, and then copies one entry for each new one. */
+void latmon_history_keep(struct latmon_history *history)
+{
+	latmon_log_keep(history->runs);
+	latmon_log_keep(history->irqs);
+}
+
+static const struct latmon_run *run_before(const struct latmon_history *history, u64 back)
+{
+	return &history->run_entries[(history->runs->count - back) % LATMON_EXACT_SIZE];
+}
+
+/* Another CPU can split a run, which unlike a switch does not prove that this one was alive. */
+u64 latmon_history_last_switch(const struct latmon_history *history)
+{
+	const u64 end_ns = READ_ONCE(run_before(history, 1)->end_ns);
+
+	return end_ns == READ_ONCE(history->split_ns) ? READ_ONCE(history->switch_ns) : end_ns;
+}
+
+void latmon_history_note_split(struct latmon_history *history, u64 now)
+{
+	WRITE_ONCE(history->switch_ns, latmon_history_last_switch(history));
+	WRITE_ONCE(history->split_ns, now);
+}
+
+static void schedule_summary(struct latmon_log *exact, u64 now)
+{
+	exact->next_ns = latmon_log_keep_next(exact) ? 0 : round_up(now + 1, latmon_quantum_ns(1));
+}
+
+void latmon_history_summarize_run(struct latmon_history *history)
+{
+	const struct latmon_run *run = run_before(history, 1);
+	const u64 start_ns = run_before(history, 2)->end_ns;
+	unsigned int level;
+
+	for (level = 1; level < LATMON_LEVELS; level++) {
+		const u64 quantum_ns = latmon_quantum_ns(level);
+		const u64 end_ns = round_down(run->end_ns, quantum_ns);
+		struct latmon_run *entry;
+
+		if (end_ns <= start_ns)
+			break;
+		entry = latmon_log_append(&history->runs[level]);
+		*entry = *run;
+		entry->end_ns = end_ns;
+		entry->kernel_ns =
+			run->kernel_ns < end_ns ? round_down(run->kernel_ns, quantum_ns) : 0;
+		latmon_log_commit(&history->runs[level]);
+	}
+	schedule_summary(history->runs, run->end_ns);
+}
+
+static void summarize_irq(struct latmon_history *history, const struct latmon_interrupt *irq)
+{
+	unsigned int level;
+
+	for (level = 1; level < LATMON_LEVELS; level++) {
+		const u64 quantum_ns = latmon_quantum_ns(level);
+		const u64 end_ns = round_down(irq->end_ns, quantum_ns);
+		struct latmon_interrupt *entry;
+
+		if (end_ns <= irq->start_ns)
+			break;
+		entry = latmon_log_append(&history->irqs[level]);
+		*entry = *irq;
+		entry->start_ns = round_down(irq->start_ns, quantum_ns);
+		entry->end_ns = end_ns;
+		latmon_log_commit(&history->irqs[level]);
+	}
+	schedule_summary(history->irqs, irq->end_ns);
+}
+
+static void close_irq(struct latmon_history *history, u64 now)
+{
+	struct latmon_interrupt *irq =
+		&history->irq_entries[(history->irqs->count - 1) % LATMON_EXACT_SIZE];
+
+	if (irq->end_ns != LATMON_STILL_OPEN)
+		return;
+	WRITE_ONCE(irq->end_ns, now);
+	if (now >= history->irqs->next_ns)
+		summarize_irq(history, irq);
+}
+
+static struct latmon_interrupt *open_irq(struct latmon_history *history, u32 type, u32 detail,
+					 u64 now)
+{
+	struct latmon_interrupt *irq;
+
+	close_irq(history, now);
+	irq = latmon_log_append(history->irqs);
+	*irq = (struct latmon_interrupt){
 		.start_ns = now,
 		.end_ns = LATMON_STILL_OPEN,
 		.type = type,
 		.detail = detail,
 	};
-	/* Pairs with the acquire in latmon_walk_begin(). */
-	smp_store_release(&history->break_count, history->break_count + 1);
-	return brk;
-}
-
-/* @history is zeroed. An empty run and break mark where knowledge begins. */
-void latmon_history_init(struct latmon_history *history, u64 now)
-{
-	history->runs[0].end_ns = now;
-	history->run_count = 1;
-	history->breaks[0].start_ns = now;
-	history->breaks[0].end_ns = now;
-	history->break_count = 1;
-	history->unmasked_ns = now;
+	latmon_log_commit(history->irqs);
+	return irq;
 }
 
 /*
  * Just before latmon_history_irq_enter(): a timer has been due since @due_ns. Only the
- * time since the last interrupt and the last switch is certainly this task's doing. If
- * that reaches @min_ns, returns the break, whose detail the caller may set.
+ * time since the last interrupt, softirq or switch is certainly of @type, or the doing of @tid.
+ * If that reaches @min_ns, returns the entry, whose detail the caller may set.
  */
-struct latmon_break *latmon_history_masked(struct latmon_history *history, u64 due_ns, u64 now,
-					   u64 min_ns)
+struct latmon_interrupt *latmon_history_masked(struct latmon_history *history, u32 type, u32 tid,
+					       u64 due_ns, u64 now, u64 min_ns)
 {
-	const u64 run_start_ns = history->runs[(history->run_count - 1) % LATMON_RUNS].end_ns;
-	const u64 start_ns = max(max(due_ns, history->unmasked_ns), run_start_ns);
+	const u64 unmasked_ns = max(history->unmasked_ns, latmon_history_last_switch(history));
+	const u64 start_ns = max(due_ns, unmasked_ns);
+	struct latmon_interrupt *irq;
 
 	if (history->irq_depth || start_ns + min_ns > now)
 		return NULL;
-	return open_break(history, LATMON_CAUSE_IRQS_OFF, 0, start_ns);
+	/* A pause that is long enough can have begun at any time since then. */
+	if (type != LATMON_CAUSE_IRQS_OFF && start_ns > unmasked_ns &&
+	    now - start_ns >= start_ns - unmasked_ns)
+		open_irq(history, LATMON_CAUSE_UNKNOWN, 0, unmasked_ns);
+	irq = open_irq(history, type, 0, start_ns);
+	irq->tid = tid;
+	return irq;
 }
 
 /* A handler that is called from another, as behind a GPIO controller, has its own time. */
@@ -68,7 +174,7 @@ void latmon_history_irq_enter(struct latmon_history *history, u32 name, u64 now)
 	if (level >= LATMON_IRQ_LEVELS)
 		return;
 	history->irq_names[level] = name;
-	open_break(history, LATMON_CAUSE_IRQ, name, now);
+	open_irq(history, LATMON_CAUSE_IRQ, name, now);
 }
 
 void latmon_history_irq_exit(struct latmon_history *history, u64 now)
@@ -77,98 +183,36 @@ void latmon_history_irq_exit(struct latmon_history *history, u64 now)
 	if (!history->irq_depth || --history->irq_depth >= LATMON_IRQ_LEVELS)
 		return;
 	if (history->irq_depth) {
-		open_break(history, LATMON_CAUSE_IRQ, history->irq_names[history->irq_depth - 1],
-			   now);
+		open_irq(history, LATMON_CAUSE_IRQ, history->irq_names[history->irq_depth - 1],
+			 now);
 		return;
 	}
 	history->unmasked_ns = now;
 	if (history->softirq_name)
-		open_break(history, LATMON_CAUSE_SOFTIRQ, history->softirq_name, now);
+		open_irq(history, LATMON_CAUSE_SOFTIRQ, history->softirq_name, now);
 	else
-		close_break(history, now);
+		close_irq(history, now);
 }
 
 void latmon_history_softirq_enter(struct latmon_history *history, u32 name, u64 now)
 {
 	history->softirq_name = name;
-	open_break(history, LATMON_CAUSE_SOFTIRQ, name, now);
+	history->unmasked_ns = now;
+	open_irq(history, LATMON_CAUSE_SOFTIRQ, name, now);
 }
 
 void latmon_history_softirq_exit(struct latmon_history *history, u64 now)
 {
 	history->softirq_name = 0;
-	close_break(history, now);
+	history->unmasked_ns = now;
+	close_irq(history, now);
 }
 
 /* The interrupt or softirq that this CPU is in, or 0. */
 u32 latmon_history_interrupt_name(const struct latmon_history *history)
 {
-	const struct latmon_break *brk =
-		&history->breaks[(history->break_count - 1) % LATMON_BREAKS];
+	const struct latmon_interrupt *irq =
+		&history->irq_entries[(history->irqs->count - 1) % LATMON_EXACT_SIZE];
 
-	return brk->end_ns == LATMON_STILL_OPEN ? brk->detail : 0;
-}
-
-/* After copying entry @index. The writer may be at work on entry *@count, in the same place. */
-static bool is_intact(const u64 *count, u64 index, u64 capacity)
-{
-	/* Pairs with the smp_wmb() before each entry is written. */
-	smp_rmb();
-	return READ_ONCE(*count) - index < capacity;
-}
-
-/* The end of the run before. If that one is intact, so is any newer that was copied until now. */
-static bool load_run_start(struct latmon_walk *walk)
-{
-	const struct latmon_history *history = walk->history;
-
-	if (!walk->run_index--)
-		return false;
-	walk->run_start_ns = history->runs[walk->run_index % LATMON_RUNS].end_ns;
-	walk->steps++;
-	return is_intact(&history->run_count, walk->run_index, LATMON_RUNS);
-}
-
-static bool load_older_break(struct latmon_walk *walk)
-{
-	const struct latmon_history *history = walk->history;
-
-	if (!walk->break_index--)
-		return false;
-	walk->brk = history->breaks[walk->break_index % LATMON_BREAKS];
-	walk->steps++;
-	return is_intact(&history->break_count, walk->break_index, LATMON_BREAKS);
-}
-
-/*
- * @open_run is the task that has the CPU now. Read it before this call, and ask only
- * about times before that: a switch in between then just adds a run that is too new to
- * matter. @history may be NULL, in which case nothing is known.
- */
-void latmon_walk_begin(struct latmon_walk *walk, const struct latmon_history *history,
-		       const struct latmon_run *open_run)
-{
-	walk->history = history;
-	walk->steps = 0;
-	walk->exhausted = true;
-	if (!history)
-		return;
-	/* Pairs with the release in latmon_history_commit_run(). */
-	walk->run_index = smp_load_acquire(&history->run_count);
-	/* Pairs with the release in open_break(). */
-	walk->break_index = smp_load_acquire(&history->break_count);
-	walk->run = *open_run;
-	walk->exhausted = !load_run_start(walk) || !load_older_break(walk);
-}
-
-/* Moves to the last run and break that began before @before_ns. False if they are gone. */
-bool latmon_walk_seek(struct latmon_walk *walk, u64 before_ns)
-{
-	while (!walk->exhausted && walk->run_start_ns >= before_ns) {
-		walk->run = walk->history->runs[walk->run_index % LATMON_RUNS];
-		walk->exhausted = !load_run_start(walk);
-	}
-	while (!walk->exhausted && walk->brk.start_ns >= before_ns)
-		walk->exhausted = !load_older_break(walk);
-	return !walk->exhausted;
+	return irq->end_ns == LATMON_STILL_OPEN ? irq->detail : 0;
 }

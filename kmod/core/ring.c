@@ -31,16 +31,18 @@ static __always_inline u64 head_after(const struct latmon_ring *ring, u32 size)
 {
 	u64 end = ring->head;
 
-	if (ring->unreported)
+	if (ring->unreported | ring->unreported_thinned)
 		end += padding(ring, end, sizeof(struct latmon_lost)) + sizeof(struct latmon_lost);
 	return end + padding(ring, end, size) + size;
 }
 
+/* A tail past the published head would free records that another CPU may yet write to. */
 static __always_inline bool reader_left_room(const struct latmon_ring *ring, u32 size)
 {
 	const u64 tail = latmon_ring_tail(ring);
 
-	return ring->head - tail <= ring->size && head_after(ring, size) - tail <= ring->size;
+	return READ_ONCE(ring->header->head) - tail <= ring->size &&
+	       head_after(ring, size) - tail <= ring->size;
 }
 
 static u64 trigger_state(const struct latmon_ring *ring)
@@ -108,7 +110,7 @@ static void *append(struct latmon_ring *ring, enum latmon_record_type type, u32 
 
 	if (skip)
 		latmon_ring_put_header(ring, LATMON_RECORD_PAD, skip);
-	memset(latmon_ring_record_at(ring, ring->head), 0, size);
+	memset64((u64 *)latmon_ring_record_at(ring, ring->head), 0, size / sizeof(u64));
 	return latmon_ring_put_header(ring, type, size);
 }
 
@@ -125,14 +127,56 @@ void *latmon_ring_reserve(struct latmon_ring *ring, enum latmon_record_type type
 		WRITE_ONCE(ring->header->lost, ++ring->lost);
 		return NULL;
 	}
-	if (ring->unreported) {
+	if (latmon_is_delay(type))
+		ring->undo =
+			(struct latmon_ring_undo){ ring->head, head_after(ring, size),
+						   ring->unreported, ring->unreported_thinned };
+	if (ring->unreported || (ring->unreported_thinned && latmon_is_delay(type))) {
 		struct latmon_lost *lost = append(ring, LATMON_RECORD_LOST, sizeof(*lost));
 
 		lost->time_ns = now;
-		lost->count = ring->unreported;
+		lost->count = ring->unreported + ring->unreported_thinned;
+		lost->thinned = ring->unreported_thinned;
 		ring->unreported = 0;
+		ring->unreported_thinned = 0;
 	}
 	return append(ring, type, size);
+}
+
+static void count_thinned(struct latmon_ring *ring)
+{
+	WRITE_ONCE(ring->header->thinned, ++ring->thinned);
+	/* So that a reader of both never takes it for a gap. Pairs with its acquire of lost. */
+	smp_store_release(&ring->header->lost, ++ring->lost);
+}
+
+/* Counts an outlier that is to have no record. */
+void latmon_ring_thin(struct latmon_ring *ring)
+{
+	WRITE_ONCE(ring->header->produced, ++ring->produced);
+	count_thinned(ring);
+	ring->unreported_thinned++;
+}
+
+/* Thins an outlier whose record has not been published. The last one gives its room back. */
+void latmon_ring_retract(struct latmon_ring *ring, struct latmon_wait *wait)
+{
+	const struct latmon_ring_undo *undo = &ring->undo;
+	struct latmon_lost *lost = (struct latmon_lost *)wait;
+
+	count_thinned(ring);
+	if (ring->head == undo->end &&
+	    &wait->header == latmon_ring_record_at(ring, undo->end - wait->header.size)) {
+		ring->aftermath -= min_t(u64, ring->aftermath, ring->head - undo->head);
+		ring->head = undo->head;
+		ring->unreported += undo->unreported;
+		ring->unreported_thinned += undo->unreported_thinned + 1;
+		return;
+	}
+	memset(&lost->count, 0, lost->header.size - offsetof(struct latmon_lost, count));
+	lost->header.type = LATMON_RECORD_LOST;
+	lost->count = 1;
+	lost->thinned = 1;
 }
 
 /* The oldest unread record other than padding, or NULL. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * One CPU's ring of records, as uapi.h specifies it. There is one writer, on that CPU
- * with interrupts off. It keeps its own copy of all that it relies on; the only value
+ * with interrupts off, though others may complete and publish its records. It keeps its own copy of all that it relies on; the only value
  * that it takes from the reader's page is the tail, which may be anything. A ring that
  * overwrites ignores that page, and reads the sizes of its records, which are read-only.
  */
@@ -19,7 +19,15 @@ struct latmon_ring {
 	u64 head;
 	u64 produced;
 	u64 lost;
-	u64 unreported; /* drops that no LOST record has told of */
+	u64 thinned;
+	u64 unreported;		/* drops for lack of room that no LOST record has told of */
+	u64 unreported_thinned; /* these wait for the next delay, or for such a drop */
+	struct latmon_ring_undo {
+		u64 head;
+		u64 end;
+		u64 unreported;
+		u64 unreported_thinned;
+	} undo; /* from before the latest delay's record, which ends at @end */
 
 	/* Only if it overwrites. */
 	const u64 *until_ns; /* the trigger's: LATMON_NEVER, when to stop, or 0 while frozen */
@@ -29,12 +37,20 @@ struct latmon_ring {
 	u32 aftermath; /* bytes taken since the trigger fired */
 };
 
+/* Whether such a record begins with a struct latmon_wait. Only those are thinned. */
+static inline bool latmon_is_delay(enum latmon_record_type type)
+{
+	return type == LATMON_RECORD_WAIT || type == LATMON_RECORD_STALL;
+}
+
 void latmon_ring_init(struct latmon_ring *ring, struct latmon_ring_header *header, u32 data_offset,
 		      u32 size, struct latmon_ring_reader *reader, u32 cpu);
 
 bool latmon_ring_has_room(const struct latmon_ring *ring, u32 size);
 void *latmon_ring_reserve(struct latmon_ring *ring, enum latmon_record_type type, u32 size,
 			  u64 now);
+void latmon_ring_thin(struct latmon_ring *ring);
+void latmon_ring_retract(struct latmon_ring *ring, struct latmon_wait *wait);
 
 /* Before the first record. */
 static inline void latmon_ring_set_overwriting(struct latmon_ring *ring, const u64 *until_ns)
@@ -71,7 +87,8 @@ static __always_inline void *latmon_ring_put_header(struct latmon_ring *ring,
 
 /*
  * As latmon_ring_reserve(), but quicker while the record simply goes next. It may not be
- * zeroed, so the caller must write every byte after the header.
+ * zeroed, so the caller must write every byte after the header. It trusts the tail up to the
+ * unpublished head, so @size and those records together must be less than the ring.
  */
 static __always_inline void *
 latmon_ring_reserve_dirty(struct latmon_ring *ring, enum latmon_record_type type, u32 size, u64 now)
@@ -86,16 +103,28 @@ latmon_ring_reserve_dirty(struct latmon_ring *ring, enum latmon_record_type type
 	return latmon_ring_put_header(ring, type, size);
 }
 
-static __always_inline void latmon_ring_commit(struct latmon_ring *ring)
+/* Lets the reader have the records before @position. Any CPU may, but one at a time. */
+static __always_inline void latmon_ring_publish(struct latmon_ring *ring, u64 position)
 {
 	/* The record comes before the head. Pairs with the reader's acquire of head. */
-	smp_store_release(&ring->header->head, ring->head);
+	smp_store_release(&ring->header->head, position);
+}
+
+static __always_inline void latmon_ring_commit(struct latmon_ring *ring)
+{
+	latmon_ring_publish(ring, ring->head);
 }
 
 /* While it is frozen, from any CPU: forgets the latest trigger. */
 void latmon_ring_reopen(struct latmon_ring *ring);
 
-/* The bytes not yet read. Anyone may ask. */
+/* For the writer: the bytes not yet read, those that are not published too. */
+static inline u64 latmon_ring_filled(const struct latmon_ring *ring)
+{
+	return ring->head - READ_ONCE(ring->reader->tail);
+}
+
+/* The bytes that are ready to be read. Anyone may ask. */
 static inline u64 latmon_ring_used(const struct latmon_ring *ring)
 {
 	return READ_ONCE(ring->header->head) - READ_ONCE(ring->reader->tail);

@@ -23,6 +23,8 @@ struct latmon_slot *latmon_table_search(const struct latmon_table *table, const 
 {
 	unsigned int i;
 
+	if (task == table->ignored)
+		return NULL;
 	for (i = 0; i < LATMON_TABLE_PROBES; i++) {
 		struct latmon_slot *slot = nth_place(table, task, i);
 
@@ -58,7 +60,7 @@ struct latmon_slot *latmon_table_search_or_claim(const struct latmon_table *tabl
 {
 	struct latmon_slot *slot = latmon_table_search(table, task);
 
-	return slot ? slot : claim(table, task);
+	return slot || task == table->ignored ? slot : claim(table, task);
 }
 
 /* For a task that has never run. Nothing left by a dead task at its address is kept. */

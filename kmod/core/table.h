@@ -16,6 +16,7 @@
 struct latmon_table {
 	struct latmon_slot *slots; /* zeroed to begin with */
 	u64 size;
+	const void *ignored; /* a task that never gets a slot, at no cost to the others */
 };
 
 /* At four fifths full, fewer than one task in a million finds all its places taken. */

@@ -2,10 +2,10 @@
 /* The path of a wait across CPUs. */
 #include "wait.h"
 
-#define MAX_AFTER_NS ((1ULL << 48) - 1)
+#define MAX_AFTER_NS ((1ULL << 47) - 1)
 
 /* Once the list is full, each move replaces the last, so that the final leg is always known. */
-void latmon_wait_move(struct latmon_slot *slot, u64 now, u32 from_cpu)
+void latmon_wait_move(struct latmon_slot *slot, u64 now, u32 from_cpu, bool maybe_throttled)
 {
 	const u64 start_ns = latmon_wait_start(slot);
 	struct latmon_move *move;
@@ -17,6 +17,7 @@ void latmon_wait_move(struct latmon_slot *slot, u64 now, u32 from_cpu)
 	move = &slot->moves[min_t(unsigned int, slot->move_count, LATMON_MOVES) - 1];
 	move->after_ns = min_t(u64, latmon_elapsed(start_ns, now), MAX_AFTER_NS);
 	move->from_cpu = from_cpu;
+	move->maybe_throttled = maybe_throttled;
 }
 
 /* Splits a wait that ended on @cpu into legs, oldest first, and returns how many. */
@@ -35,6 +36,6 @@ unsigned int latmon_wait_legs(const struct latmon_slot *slot, u64 start_ns, u64 
 	}
 	if (slot->move_count > LATMON_MOVES)
 		legs[moves - 1].cpu = LATMON_NONE;
-	legs[moves].cpu = moves && slot->maybe_throttled ? LATMON_NONE : cpu;
+	legs[moves].cpu = moves && slot->moves[moves - 1].maybe_throttled ? LATMON_NONE : cpu;
 	return moves + 1;
 }

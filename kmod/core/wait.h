@@ -17,8 +17,43 @@
 
 /* A waiting task left a CPU's queue for another's. */
 struct latmon_move {
-	u64 after_ns : 48; /* since the wait began */
+	u64 after_ns : 47;	 /* since the wait began */
+	u64 maybe_throttled : 1; /* from then on, so that nobody can be blamed for that leg */
 	u64 from_cpu : 16;
+};
+
+/* In &latmon_slot.policy: each event of the task has to look at &latmon_slot.stall. */
+#define LATMON_SLOW_PATH 0xff
+
+/* What trace/stall.h keeps for a task. Unless noted, only it and its switches write this. */
+struct latmon_stall_state {
+	union {
+		const void *lock; /* the kernel's lock that it contends for */
+		u64 reclaim_ns;	  /* while @reclaims: since when */
+	};
+	union {
+		const void *owner; /* of the lock when the task blocked; only compared */
+		u64 cgroup_id;	   /* for LATMON_CAUSE_MEMORY and _FROZEN */
+	};
+	union {
+		u32 holder_link; /* written by its waker */
+		u32 limit_pages; /* for LATMON_CAUSE_MEMORY */
+	};
+	u32 last_link; /* its latest entry in a log of holders; a first waiter clears it */
+	u64 timer_ns;  /* the expiry of its last timed sleep */
+	u64 exec_ns;   /* of its process */
+	u64 waited_ns; /* when its latest waiter blocked, or it last waited for an rwsem itself */
+	atomic_t waiters; /* for locks that it owns */
+	u16 timer_nvcsw;  /* the low bits of its nvcsw when it armed that timer */
+	u8 reason;	  /* of the sleep that it is in, or 0 */
+	u8 lock_type;
+	u8 name;	 /* for LATMON_CAUSE_MEMORY, a LATMON_NAME_* */
+	u8 reclaims;	 /* how deep it is in reclaim and compaction */
+	u8 sample_order; /* the logarithm of the time since @waited_ns at its last sample */
+	bool released;	 /* by its waker: @owner let go of the lock */
+	bool cut_short;	 /* by its waker: the freezer has ended its sleep */
+	bool starting;	 /* it has not slept by choice since @exec_ns */
+	bool had_rt;	 /* in a leader's slot, by any thread: one of them was real-time */
 };
 
 /* All that is kept for a task. An ordinary wait touches only the first cache line. */
@@ -35,17 +70,19 @@ struct latmon_slot {
 	u16 waker_cpu;
 	u8 waker_type;
 
+	u8 policy; /* the task's when it was last on the slow path, or LATMON_SLOW_PATH */
+
 	/* Written under the task's run-queue lock. */
-	bool maybe_throttled; /* since its last move, so that nobody can be blamed for that leg */
 	bool preempted;
 	u8 move_count;
 	/* Where each monitor last kept its row. The first of these hints ends the first line. */
 	u16 row[LATMON_MAX_MONITORS];
-	u16 lineage; /* the monitors that watch it as someone's descendant */
+	u16 lineage; /* the monitors that follow it as someone's descendant */
 	struct latmon_move moves[LATMON_MOVES];
+	struct latmon_stall_state stall;
 } __aligned(64);
 
-static_assert(offsetof(struct latmon_slot, row[1]) == 64 && sizeof(struct latmon_slot) == 128);
+static_assert(offsetof(struct latmon_slot, row[1]) == 64 && sizeof(struct latmon_slot) == 192);
 
 /* The part of a wait spent in one CPU's queue. It ends where the next begins. */
 struct latmon_leg {
@@ -124,7 +161,7 @@ static __always_inline void latmon_wait_switch_in(struct latmon_slot *slot)
 	slot->move_count = 0;
 }
 
-void latmon_wait_move(struct latmon_slot *slot, u64 now, u32 from_cpu);
+void latmon_wait_move(struct latmon_slot *slot, u64 now, u32 from_cpu, bool maybe_throttled);
 unsigned int latmon_wait_legs(const struct latmon_slot *slot, u64 start_ns, u64 end_ns, u32 cpu,
 			      struct latmon_leg legs[LATMON_MAX_LEGS]);
 

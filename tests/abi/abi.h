@@ -81,4 +81,8 @@ void nap(void);
 void spin(void);
 void assert_zero_padded(const char *text, size_t size);
 
+#define HOLDER_NAME "holder"
+
+void contend(unsigned int hold_us);
+
 #endif

@@ -9,4 +9,5 @@ TEST_PROGRAMS += $(patsubst tests/abi/test_%.c,$(BUILD)/tests/abi-%,$(ABI_MAINS)
 
 $(BUILD)/tests/abi-%: tests/abi/test_%.c $(ABI_SHARED)
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^) $(shell $(PKG_CONFIG) --libs cmocka)
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -pthread -o $@ $(filter %.c,$^) \
+		$(shell $(PKG_CONFIG) --libs cmocka)

@@ -13,6 +13,7 @@ AT(latmon_task, comm, 8);
 AT(latmon_task, cgroup_id, 24);
 AT(latmon_task, prio, 32);
 AT(latmon_task, policy, 34);
+AT(latmon_task, boost, 36);
 
 SIZE(latmon_record, 8);
 AT(latmon_record, size, 2);
@@ -21,16 +22,31 @@ AT(latmon_record, cpu, 4);
 SIZE(latmon_stack, 4);
 AT(latmon_stack, depth, 2);
 
-SIZE(latmon_lost, 24);
+SIZE(latmon_lost, 32);
 AT(latmon_lost, time_ns, 8);
 AT(latmon_lost, count, 16);
+AT(latmon_lost, thinned, 24);
 
-SIZE(latmon_cause, 88);
+SIZE(latmon_cause, 112);
 AT(latmon_cause, task, 8);
 AT(latmon_cause, name, 48);
 AT(latmon_cause, cpu, 72);
 AT(latmon_cause, type, 76);
+AT(latmon_cause, mixed, 78);
 AT(latmon_cause, stack, 80);
+AT(latmon_cause, tasks, 84);
+AT(latmon_cause, user_stack, 88);
+AT(latmon_cause, syscall, 92);
+AT(latmon_cause, via, 96);
+
+SIZE(latmon_wait_sample, 176);
+AT(latmon_wait_sample, task, 16);
+AT(latmon_wait_sample, kind, 56);
+AT(latmon_wait_sample, cause, 64);
+
+SIZE(latmon_throttle, 32);
+AT(latmon_throttle, duration_ns, 16);
+AT(latmon_throttle, cgroup_id, 24);
 
 SIZE(latmon_waker, 40);
 AT(latmon_waker, pid, 4);
@@ -49,7 +65,19 @@ AT(latmon_wait, cause_offset, 116);
 AT(latmon_wait, cause_size, 118);
 AT(latmon_wait, cause_count, 120);
 
-SIZE(latmon_tick, 88);
+SIZE(latmon_stall, 168);
+AT(latmon_stall, excused_ns, 128);
+AT(latmon_stall, limit_bytes, 136);
+AT(latmon_stall, syscall, 144);
+AT(latmon_stall, reason, 148);
+AT(latmon_stall, circle, 150);
+AT(latmon_stall, kernel, 152);
+AT(latmon_stall, user, 156);
+AT(latmon_stall, holder_offset, 160);
+AT(latmon_stall, holder_size, 162);
+AT(latmon_stall, holder_count, 164);
+
+SIZE(latmon_tick, 96);
 AT(latmon_tick, time_ns, 8);
 AT(latmon_tick, late_ns, 16);
 AT(latmon_tick, missed, 24);
@@ -57,8 +85,11 @@ AT(latmon_tick, period_ns, 32);
 AT(latmon_tick, task, 40);
 AT(latmon_tick, stack, 80);
 AT(latmon_tick, flags, 84);
+AT(latmon_tick, cause_offset, 88);
+AT(latmon_tick, cause_size, 90);
+AT(latmon_tick, cause_count, 92);
 
-SIZE(latmon_ring_header, 112);
+SIZE(latmon_ring_header, 120);
 AT(latmon_ring_header, cpu, 4);
 AT(latmon_ring_header, data_offset, 8);
 AT(latmon_ring_header, data_size, 12);
@@ -69,6 +100,7 @@ AT(latmon_ring_header, lost, 80);
 AT(latmon_ring_header, overwritten, 88);
 AT(latmon_ring_header, oldest, 96);
 AT(latmon_ring_header, crowded_out, 104);
+AT(latmon_ring_header, thinned, 112);
 
 SIZE(latmon_ring_reader, 8);
 
@@ -82,16 +114,21 @@ AT(latmon_row_hist, min_ns, 8);
 AT(latmon_row_hist, max_ns, 16);
 AT(latmon_row_hist, buckets, 24);
 
-SIZE(latmon_cpu_stats, 32904);
+SIZE(latmon_cpu_stats, 41176);
 AT(latmon_cpu_stats, missed, 8);
 AT(latmon_cpu_stats, produced, 16);
 AT(latmon_cpu_stats, lost, 24);
 AT(latmon_cpu_stats, unexplained, 32);
 AT(latmon_cpu_stats, hist, 40);
+AT(latmon_cpu_stats, stall_ns, 32904);
+AT(latmon_cpu_stats, unexcused_ns, 32952);
+AT(latmon_cpu_stats, later_hist, 32960);
 
-SIZE(latmon_row, 768);
+SIZE(latmon_row, 1056);
 AT(latmon_row, task, 8);
 AT(latmon_row, hist, 48);
+AT(latmon_row, stall_ns, 768);
+AT(latmon_row, later_hist, 816);
 
 SIZE(latmon_info, 72);
 AT(latmon_info, abi_version, 4);
@@ -112,6 +149,8 @@ AT(latmon_config, flags, 4);
 AT(latmon_config, period_ns, 8);
 AT(latmon_config, threshold_ns, 16);
 AT(latmon_config, ring_size, 40);
+AT(latmon_config, later_threshold_ns, 64);
+AT(latmon_config, rt_threshold_ns, 128);
 
 SIZE(latmon_cpus, 24);
 AT(latmon_cpus, set, 4);
@@ -132,6 +171,7 @@ AT(latmon_snapshot, end_ns, 16);
 AT(latmon_snapshot, untracked, 24);
 AT(latmon_snapshot, unfinished, 32);
 AT(latmon_snapshot, failed_cpus, 36);
+AT(latmon_snapshot, stalled, 60);
 
 SIZE(latmon_fetch, 40);
 AT(latmon_fetch, part, 4);

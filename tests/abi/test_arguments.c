@@ -9,6 +9,8 @@ union argument {
 	uint8_t bytes[8192];
 };
 
+#define FIRST_CONFIG_SIZE offsetof(struct latmon_config, later_threshold_ns)
+
 #define COMMAND(name, type, reserved)                            \
 	{                                                        \
 		LATMON_IOC_##name, sizeof(struct type), reserved \
@@ -61,13 +63,40 @@ static void expect(const struct command *command, void *pointer, int wanted)
 TEST(a_size_that_is_too_small_or_over_4096_is_refused)
 {
 	for (const struct command *each = commands; each < commands_end; each++) {
-		const uint32_t sizes[] = { 0, 4, each->size - 1, 4097, 1U << 31, UINT32_MAX };
+		const bool is_config = each->number == LATMON_IOC_GET_CONFIG ||
+				       each->number == LATMON_IOC_SET_CONFIG;
+		const uint32_t least = is_config ? FIRST_CONFIG_SIZE : each->size;
+		const uint32_t sizes[] = { 0, 4, least - 1, 4097, 1U << 31, UINT32_MAX };
 
 		for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
 			prepare(each, sizes[i]);
 			expect(each, &argument, sizes[i] < each->size ? EINVAL : E2BIG);
 		}
 	}
+}
+
+TEST(settings_of_the_first_size_keep_that_size_and_one_threshold_for_preempted_waits)
+{
+	struct latmon_config config = { .size = FIRST_CONFIG_SIZE,
+					.rt_threshold_ns[LATMON_KIND_PREEMPTED] = 5 };
+
+	assert_int_equal(get_config(monitor).rt_threshold_ns[LATMON_KIND_PREEMPTED], MS);
+	assert_ok(CALL(monitor, GET_CONFIG, &config));
+	assert_int_equal(config.size, FIRST_CONFIG_SIZE);
+	assert_ok(CALL(monitor, SET_CONFIG, &config));
+	assert_int_equal(get_config(monitor).rt_threshold_ns[LATMON_KIND_PREEMPTED], 0);
+}
+
+TEST(the_room_for_later_thresholds_must_be_zero)
+{
+	const struct latmon_config usual = get_config(monitor);
+	struct latmon_config config = usual;
+
+	config.later_threshold_ns[LATMON_MAX_KINDS - 1] = MS;
+	assert_int_equal(CALL(monitor, SET_CONFIG, &config), EINVAL);
+	config = usual;
+	config.rt_threshold_ns[LATMON_KIND_TICK] = MS;
+	assert_int_equal(CALL(monitor, SET_CONFIG, &config), EINVAL);
 }
 
 TEST(extra_bytes_are_accepted_only_if_zero_and_none_is_written_past_the_size)
@@ -146,6 +175,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		CASE(a_size_that_is_too_small_or_over_4096_is_refused),
+		CASE(settings_of_the_first_size_keep_that_size_and_one_threshold_for_preempted_waits),
+		CASE(the_room_for_later_thresholds_must_be_zero),
 		CASE(extra_bytes_are_accepted_only_if_zero_and_none_is_written_past_the_size),
 		CASE(reserved_fields_must_be_zero),
 		CASE(bad_pointers_are_refused),

@@ -30,7 +30,8 @@ static void assert_causes(const struct latmon_wait *wait)
 
 		assert_in_range(cause->ns, 1, previous_ns);
 		assert_int_equal(cause->cpu == LATMON_NONE, cause->type >= LATMON_CAUSE_OTHER);
-		assert_int_equal(cause->reserved | cause->reserved2, 0);
+		assert_int_not_equal(cause->type, LATMON_CAUSE_STOLEN);
+		assert_int_not_equal(cause->tasks, 1);
 		assert_zero_padded(cause->name, sizeof(cause->name));
 		assert_task(&cause->task);
 		assert_stack_inside(&wait->header, cause->stack);

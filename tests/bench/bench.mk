@@ -4,18 +4,26 @@
 # on the host. Without it, "make bench-report" follows, which times the reading of captures.
 
 BENCH_KERNELS ?= 6.1 6.12
-BENCH_PROGRAMS += $(addprefix $(BUILD)/tests/latmon-,bench crowd load relay)
+BENCH_PROGRAMS += $(addprefix $(BUILD)/tests/latmon-,bench load relay)
+
+# These need a guest with one CPU, since under icount a busy CPU holds up the others.
+OVERLOAD_TOPICS := interference irqs_off explaining
+OVERLOAD_KERNELS ?= 6.12 6.12-rt
 
 bench_guest = BUILD=$(BUILD) tests/vm/run --kernel $(kernel) --clock icount --memory 2048 \
-	--timeout 1200
+	--timeout 3600
 bench_has = $(filter $(1),$(or $(TOPICS),$(1)))
-kernel_topics = $(filter-out core,$(TOPICS))
+kernel_topics = $(filter-out core $(OVERLOAD_TOPICS), \
+	$(or $(TOPICS),$(sort $(basename $(notdir $(wildcard tests/bench/*.bash))))))
+overload_topics = $(call bench_has,$(OVERLOAD_TOPICS))
 
-.PHONY: bench bench-kernel bench-core bench-report
+.PHONY: bench bench-kernel bench-overload bench-core bench-report
 
 # One after the other, even with -j.
 bench:
-	@$(if $(if $(TOPICS),$(kernel_topics),all),$(MAKE) -s bench-kernel)
+	@$(if $(kernel_topics),$(MAKE) -s bench-kernel)
+	@$(if $(overload_topics),$(if $(HERE),echo "Only in guests: $(overload_topics)", \
+		$(MAKE) -s bench-overload))
 	@$(if $(call bench_has,core),$(MAKE) -s bench-core)
 	@$(if $(TOPICS),,$(MAKE) -s bench-report)
 
@@ -31,6 +39,15 @@ else
 		$(if $(call bench_has,scale),$(bench_guest) --cpus 20 -- env SCALE_THREADS=2000 \
 			tests/bench/run instructions scale && echo &&)) true
 endif
+
+bench-overload:
+	@scripts/deps bench vm
+	@$(MAKE) -s user $(BUILD)/tests/latmon-load
+	@$(foreach kernel,$(OVERLOAD_KERNELS),BUILD=$(BUILD) tests/vm/module $(kernel) && \
+		$(bench_guest) --cpus 1 -- env BENCH_LOADS='$(BENCH_LOADS)' \
+			BENCH_TOOLS='$(BENCH_TOOLS)' BENCH_CYCLES=$(BENCH_CYCLES) \
+			LATMON_TIMING_KO=$(abspath $(BUILD))/kmod/$(kernel)/test/latmon_timing.ko \
+			tests/bench/run instructions $(overload_topics) && echo &&) true
 
 bench-core: $(BUILD)/tests/latmon-core
 	@$<
@@ -49,14 +66,13 @@ $(BUILD)/tests/latmon-synthesize: $(BUILD)/obj/tests/bench/synthesize.o $(BUILD)
 $(BUILD)/tests/latmon-bench: tests/bench/workloads.c \
 		$(addprefix tests/load/,actor.c clock.c pipes.c load.h)
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CFLAGS) -Itests/load -static -o $@ $(filter %.c,$^)
+	$(CC) $(ALL_CFLAGS) -Itests/load -static -pthread -o $@ $(filter %.c,$^)
 
-$(addprefix $(BUILD)/tests/latmon-,crowd relay): $(BUILD)/tests/latmon-%: tests/bench/%.c \
-		$(addprefix tests/load/,actor.c clock.c load.h)
+$(BUILD)/tests/latmon-relay: tests/bench/relay.c $(addprefix tests/load/,actor.c clock.c load.h)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -Itests/load -static -pthread -o $@ $(filter %.c,$^)
 
-$(BUILD)/tests/latmon-core: tests/bench/core.c kmod/core/table.c $(wildcard kmod/core/*.h) \
+$(BUILD)/tests/latmon-core: tests/bench/core.c $(wildcard kmod/core/*.[ch]) \
 		include/latmon/uapi.h tests/unit/kernel_env.h
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -iquote . -iquote kmod -pthread -o $@ $(filter %.c,$^)

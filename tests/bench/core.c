@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Times kmod/core/ natively, for what a count of instructions misses: caches, TLBs and atomics.
- * Two threads on two CPUs call it as kmod/sched.c does. An event is one waking, and one switch to
+ * Two threads on two CPUs call it as kmod/monitor/sched.c does. An event is one waking, and one switch to
  * a random task among the CPU's half. Nothing else runs between events, so the caches are warmer
  * than a real kernel's.
  */
@@ -37,7 +37,7 @@ struct cpu {
 	struct latmon_history history;
 	struct latmon_hist waits;
 	struct latmon_slot *slot;
-	u32 index, task, gate;
+	u32 index, task, read_seq;
 	u64 random;
 	long best_ns;
 	pthread_t thread;
@@ -126,11 +126,11 @@ static void count_wait(struct cpu *cpu, const struct latmon_slot *slot, u32 task
 {
 	const unsigned long bucket = latmon_bucket(ns);
 
-	__atomic_store_n(&cpu->gate, cpu->gate + 1, __ATOMIC_SEQ_CST);
+	__atomic_store_n(&cpu->read_seq, cpu->read_seq + 1, __ATOMIC_SEQ_CST);
 	latmon_hist_add(&cpu->waits, bucket, ns);
 	if (setup->rows)
 		add_to_row(slot, task, latmon_row_bucket(bucket), ns);
-	__atomic_store_n(&cpu->gate, cpu->gate + 1, __ATOMIC_RELEASE);
+	__atomic_store_n(&cpu->read_seq, cpu->read_seq + 1, __ATOMIC_RELEASE);
 }
 
 /* The threads never wait for each other, so crossed wakings miss about half of the switches. */
@@ -141,7 +141,7 @@ static void switch_to(struct cpu *cpu, u32 task)
 
 	if (setup->causes) {
 		latmon_history_end_run(&cpu->history, now)->task = identity_of(cpu->task);
-		latmon_history_commit_run(&cpu->history);
+		latmon_history_commit_run(&cpu->history, now);
 	}
 	latmon_wait_switch_out(cpu->slot, now - 64000, false);
 	slot = latmon_table_find(&table, key_of(task));
@@ -212,6 +212,7 @@ static void start_cpu(struct cpu *cpu, u32 index)
 		found += CPU_ISSET(++number, &set);
 	CPU_ZERO(&set);
 	CPU_SET(number, &set);
+	latmon_history_init(&cpu->history, read_clock(CLOCK_MONOTONIC));
 	cpu->index = index;
 	cpu->random = index + 1;
 	cpu->task = pick_task(cpu, index);

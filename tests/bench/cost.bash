@@ -4,6 +4,7 @@
 
 declare -A untraced added
 runqlat_cost=''
+STALL_WORKLOADS=(pipe timer cross futex futex2 mutex)
 
 # measure_added WORKLOAD...: while the launched tools run, which are then stopped.
 measure_added() {
@@ -57,8 +58,8 @@ check_hist() {
 echo "Added $UNIT for each wakeup and switch"
 printf '%-50s %7s %7s %7s %10s\n' '' pipe timer cross 'of runqlat'
 rmmod latmon
-for workload in pipe timer cross; do
-	measure $workload
+for workload in "${STALL_WORKLOADS[@]}"; do
+	measure "$workload"
 	untraced[$workload]=$cost
 done
 insmod "$LATMON_KO"
@@ -94,3 +95,57 @@ row 'one of those, on CPU 1 alone'
 
 sampler_row 'latmon events: causes, sampler' '"comm":"wait"' latmon events --json
 sampler_row 'latmon-top: causes, sampler, tasks and cgroups' ' wait ' latmon-top -b -d 60
+
+# print_figures LABEL ARRAY
+print_figures() {
+	local -n figures=$2
+	local workload
+
+	printf '%-42s' "$1"
+	for workload in "${STALL_WORKLOADS[@]}"; do
+		printf ' %7d' "${figures[$workload]}"
+	done
+	echo
+}
+
+stall_row() {
+	measure_added "${STALL_WORKLOADS[@]}"
+	print_figures "$1" added
+}
+
+is_napping() {
+	sleeps_in "$2" nanosleep 2>/dev/null
+}
+
+echo
+echo "Added $UNIT with and without stalls; only a mutex's event has one, and it is no outlier"
+printf '%-42s' ''
+printf ' %7s' "${STALL_WORKLOADS[@]}"
+echo
+print_figures '(the whole event, untraced)' untraced
+
+launch out is_napping offcputime
+stall_row offcputime
+saw offcputime "$(grep -c bench-peer out)" 1
+
+launch_hist out --kind wakeup,preempted
+stall_row 'latmon hist --period 0, without stalls'
+check_hist out
+declare -A without_stalls of_stalls
+for workload in "${STALL_WORKLOADS[@]}"; do
+	without_stalls[$workload]=${added[$workload]}
+done
+
+launch_hist out
+stall_row 'latmon hist --period 0'
+check_hist out
+saw 'latmon hist' "$(jq .stall.count out)" 10000
+for workload in "${STALL_WORKLOADS[@]}"; do
+	# shellcheck disable=SC2034 # print_figures reads it
+	of_stalls[$workload]=$((added[$workload] - without_stalls[$workload]))
+done
+print_figures '  of which stalls' of_stalls
+
+launch out is_polling latmon events --json --period 0
+stall_row 'latmon events --period 0'
+saw 'latmon events' "$(grep -c '"comm":"wait"' out)" 1

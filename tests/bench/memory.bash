@@ -17,7 +17,7 @@ memory_row() {
 	stop_tools
 }
 
-echo "Kernel memory in KiB; the limit for $cpu_count CPUs is $(((24 + cpu_count) * 1024))"
+echo "Kernel memory in KiB; the limit for $cpu_count CPUs is $((36 * 1024 + 1280 * cpu_count))"
 memory_row 'latmon hist' latmon hist
 memory_row 'latmon events' latmon events
 memory_row latmon-top latmon-top -b -d 60

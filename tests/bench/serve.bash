@@ -38,8 +38,8 @@ serve_row() {
 	launch out is_polling latmon serve "$@"
 	idle_row "latmon serve ${*:1:2}" scrape
 	stop_tools
-	saw latmon "$(sed -n 's/^latmon_tick_lateness_seconds_count //p' page)" \
-		$((SCRAPES * SCRAPE_SECONDS * 100))
+	# The sampler stops on an idle CPU, and each scrape starts it again.
+	saw latmon "$(sed -n 's/^latmon_tick_lateness_seconds_count //p' page)" $SCRAPES
 }
 
 echo "Of one CPU, when idle but for a scrape every $SCRAPE_SECONDS s; the limits are 0.2% and 20 MB"

@@ -9,10 +9,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/bucket.h"
-#include "lib/capture/writer.h"
-#include "lib/duration.h"
-#include "lib/marks.h"
+#include "base/duration.h"
+#include "record/hist.h"
+#include "record/marks.h"
+#include "source/capture/writer.h"
 
 #define CPUS	  8
 #define THREADS	  1000

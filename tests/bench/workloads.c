@@ -5,9 +5,13 @@
  */
 #include <err.h>
 #include <inttypes.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "load.h"
@@ -49,6 +53,96 @@ static void run_pipe(void)
 static void run_cross(void)
 {
 	pass_bytes(1);
+}
+
+static pthread_t start_thread(void *(*run)(void *))
+{
+	pthread_t thread;
+
+	if (pthread_create(&thread, NULL, run, NULL))
+		errx(1, "cannot start a thread");
+	return thread;
+}
+
+/* Each is aligned and as long as a mutex, so that only its contents tell it from one. */
+static struct {
+	_Alignas(pthread_mutex_t) atomic_int word;
+	char rest[sizeof(pthread_mutex_t)];
+} turns[2];
+static int not_yet;
+
+static void give_turn(int side)
+{
+	turns[side].word = 1;
+	syscall(SYS_futex, &turns[side].word, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+}
+
+static void await_turn(int side)
+{
+	while (atomic_exchange(&turns[side].word, not_yet) != 1)
+		syscall(SYS_futex, &turns[side].word, FUTEX_WAIT_PRIVATE, not_yet, NULL, NULL, 0);
+}
+
+static void *return_turns(void *unused)
+{
+	for (long i = 0; i < ROUNDS; i++) {
+		await_turn(1);
+		give_turn(0);
+	}
+	return unused;
+}
+
+/* An event is as for a pipe. */
+static void run_futex(void)
+{
+	const pthread_t peer = start_thread(return_turns);
+	const int64_t start = now_ns();
+
+	for (long i = 0; i < ROUNDS; i++) {
+		give_turn(1);
+		await_turn(0);
+	}
+	print_result(2 * ROUNDS, (now_ns() - start) / (2 * ROUNDS));
+	pthread_join(peer, NULL);
+}
+
+/* A mutex waits on the value 2, and so do Go's runtime and some condition variables. */
+static void run_futex2(void)
+{
+	not_yet = 2;
+	run_futex();
+}
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static sem_t taken;
+
+static void *want_mutex(void *unused)
+{
+	for (long i = 0; i < ROUNDS; i++) {
+		sem_wait(&taken);
+		pthread_mutex_lock(&mutex);
+		pthread_mutex_unlock(&mutex);
+	}
+	return unused;
+}
+
+/* An event is one short stall, with two wakeups and four switches. */
+static void run_mutex(void)
+{
+	pthread_t rival;
+	int64_t start;
+
+	sem_init(&taken, 0, 0);
+	rival = start_thread(want_mutex);
+	pthread_setschedprio(rival, PRIORITY + 1);
+	start = now_ns();
+	for (long i = 0; i < ROUNDS; i++) {
+		pthread_mutex_lock(&mutex);
+		sem_post(&taken);
+		pthread_mutex_unlock(&mutex);
+	}
+	print_result(ROUNDS, (now_ns() - start) / ROUNDS);
+	pthread_join(rival, NULL);
 }
 
 static void tick_for_ever(const void *script)
@@ -159,8 +253,9 @@ static const struct {
 	const char *name;
 	void (*run)(void);
 } workloads[] = {
-	{ "pipe", run_pipe }, { "cross", run_cross },	  { "timer", run_timer },
-	{ "spin", run_spin }, { "getppid", run_getppid },
+	{ "pipe", run_pipe },	  { "cross", run_cross },     { "timer", run_timer },
+	{ "spin", run_spin },	  { "getppid", run_getppid }, { "futex", run_futex },
+	{ "futex2", run_futex2 }, { "mutex", run_mutex },
 };
 
 int main(int argc, char **argv)
@@ -174,5 +269,5 @@ int main(int argc, char **argv)
 			return 0;
 		}
 	}
-	errx(1, "usage: latmon-bench pipe|cross|timer|spin|getppid");
+	errx(1, "usage: latmon-bench pipe|cross|timer|spin|getppid|futex|futex2|mutex");
 }

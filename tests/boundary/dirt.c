@@ -64,6 +64,34 @@ void make_records(struct file *file __attribute__((unused)))
 	usleep(PICK(50, 500, 3000));
 }
 
+static pid_t start_contender(unsigned int hold_us)
+{
+	const pid_t child = fork();
+
+	if (!child) {
+		contend(hold_us);
+		_exit(0);
+	}
+	require(child > 0);
+	return child;
+}
+
+void make_stall(struct file *file __attribute__((unused)))
+{
+	const pid_t child = start_contender(2000);
+
+	require(waitpid(child, NULL, 0) == child);
+}
+
+/* A process that a snapshot may find stalled. */
+pid_t start_staller(void)
+{
+	const pid_t child = start_contender(UINT32_MAX);
+
+	usleep(5000);
+	return child;
+}
+
 /* A process that does not preempt the caller, so that a snapshot may find it waiting. */
 pid_t start_waiter(void)
 {

@@ -70,6 +70,8 @@ enum sight {
 	SAW_OVERWRITING,
 	SAW_TEXT,
 	SAW_ALERT,
+	SAW_STALL_ALERT,
+	SAW_HOLDER,
 	SAW_TAMPERING,
 	SAW_NONSENSE_TAIL,
 	SAW_32_BIT,
@@ -103,6 +105,8 @@ int try_mmap(int fd, uint64_t offset, size_t size, int protection, int flags, vo
 void set_up_dirt(void);
 void dirty_kernel(struct file *file);
 void make_records(struct file *file);
+void make_stall(struct file *file);
+pid_t start_staller(void);
 pid_t start_waiter(void);
 void end_waiter(pid_t waiter);
 

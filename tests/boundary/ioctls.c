@@ -37,9 +37,11 @@ static void make_config(int fd, union argument *argument)
 		config->microsecond_bins = PICK(0, 1, 1000);
 	}
 	config->period_ns = PICK(0, 2 * MS, 2 * MS, 5 * MS, LATMON_MAX_PERIOD_NS);
-	for (size_t kind = 0; kind < LATMON_KINDS; kind++)
-		config->threshold_ns[kind] = any_threshold();
+	for (size_t kind = 0; kind < LATMON_ALL_KINDS; kind++)
+		LATMON_THRESHOLD(config, kind) = any_threshold();
 	config->syscall_threshold_ns = any_threshold();
+	config->rt_threshold_ns[LATMON_KIND_PREEMPTED] = any_threshold();
+	config->rt_threshold_ns[LATMON_KIND_STALL] = any_threshold();
 }
 
 static void make_cpus_query(int fd __attribute__((unused)), union argument *argument)
@@ -80,7 +82,7 @@ static void make_filter(int fd, union argument *argument)
 
 static void make_fetch(int fd __attribute__((unused)), union argument *argument)
 {
-	argument->fetch.part = below(LATMON_PART_SYSCALLS + 1);
+	argument->fetch.part = below(LATMON_PART_STALLED + 1);
 	argument->fetch.first = PICK(0, 0, 0, 0, 1, any_number());
 	argument->fetch.buffer_size = PICK(0, 8 * below(1024), 8 * below(BUFFER_SIZE / 8), 1 << 16);
 	argument->fetch.buffer = (uintptr_t)place(BUFFER, NULL, argument->fetch.buffer_size);
@@ -121,7 +123,7 @@ static void check_cpus(const union argument *answer)
 
 static void check_snapshot(const union argument *answer)
 {
-	require(!answer->snapshot.flags && !answer->snapshot.reserved);
+	require(!answer->snapshot.flags);
 	require(answer->snapshot.start_ns <= answer->snapshot.end_ns);
 }
 
@@ -211,10 +213,13 @@ static void *make_argument(int fd, const struct command *command)
 
 static void check_answer(const struct command *command, const void *pointer)
 {
-	union argument answer;
+	union argument answer = {};
+	uint32_t size;
 
-	memcpy(&answer, pointer, command->size);
-	require(is_zero(pointer + command->size, answer.size - command->size));
+	memcpy(&size, pointer, sizeof(size));
+	/* A structure that has grown is also taken at its earlier sizes. */
+	memcpy(&answer, pointer, size < command->size ? size : command->size);
+	require(size < command->size || is_zero(pointer + command->size, size - command->size));
 	check_clean(&answer, command->size);
 	command->check(&answer);
 }
@@ -260,7 +265,7 @@ void fuzz_unknown_ioctl(struct file *file)
 
 void fuzz_interval(struct file *file)
 {
-	const pid_t waiter = one_in(4) ? start_waiter() : 0;
+	const pid_t waiter = one_in(4) ? start_waiter() : one_in(3) ? start_staller() : 0;
 
 	fuzz_one_ioctl(file, IOCTL(SNAPSHOT));
 	end_waiter(waiter);

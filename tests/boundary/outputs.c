@@ -67,31 +67,109 @@ static size_t check_kernel_stack(const struct latmon_record *record, struct latm
 	return end;
 }
 
+static void check_any_cause(const struct latmon_cause *cause)
+{
+	require(cause->tasks != 1 && cause->mixed < 2 * LATMON_MIXED_CPU);
+	require(cause->type <= LATMON_CAUSE_SLEEP);
+	check_task(&cause->task);
+	check_name(cause->name, sizeof(cause->name));
+}
+
+static void check_cause(const struct latmon_cause *cause)
+{
+	check_any_cause(cause);
+	require(cause->type < LATMON_FIRST_REASON && !cause->user_stack.depth);
+	require(is_zero(cause->via, sizeof(cause->via)));
+}
+
+static size_t check_wait_sample(const struct latmon_wait_sample *sample)
+{
+	require(is_zero(sample->reserved, sizeof(sample->reserved)) && !sample->cause.stack.depth);
+	check_task(&sample->task);
+	check_cause(&sample->cause);
+	return sizeof(*sample);
+}
+
+static void check_delay(const struct latmon_wait *wait)
+{
+	require(wait->cause_size == sizeof(struct latmon_cause));
+	require(is_zero(wait->reserved, sizeof(wait->reserved)) && !wait->waker.reserved);
+	check_task(&wait->task);
+	check_name(wait->waker.name, sizeof(wait->waker.name));
+}
+
 static size_t check_wait(const struct latmon_wait *wait)
 {
 	const struct latmon_cause *causes = (const void *)(wait + 1);
 	size_t end = sizeof(*wait) + wait->cause_count * sizeof(*causes);
 
-	require(wait->cause_offset == sizeof(*wait) && wait->cause_size == sizeof(*causes));
+	require(wait->cause_offset == sizeof(*wait));
 	require(end <= wait->header.size && wait->kind <= LATMON_KIND_PREEMPTED);
-	require(is_zero(wait->reserved, sizeof(wait->reserved)) && !wait->waker.reserved);
-	check_task(&wait->task);
-	check_name(wait->waker.name, sizeof(wait->waker.name));
+	check_delay(wait);
 	for (const struct latmon_cause *cause = causes; cause < causes + wait->cause_count;
 	     cause++) {
-		require(!cause->reserved && !cause->reserved2);
-		require(cause->type <= LATMON_CAUSE_UNKNOWN);
-		check_task(&cause->task);
-		check_name(cause->name, sizeof(cause->name));
+		check_cause(cause);
 		end = check_kernel_stack(&wait->header, cause->stack, end);
+	}
+	return end;
+}
+
+/* Its stacks and holders come before the causes, and the room that they do not use is zero. */
+static void check_stall_start(const struct latmon_stall *stall)
+{
+	const struct latmon_record *record = &stall->wait.header;
+	const struct latmon_task *holders = (const void *)stall + stall->holder_offset;
+	size_t end = check_kernel_stack(record, stall->kernel, sizeof(*stall));
+
+	check_clean(stall, end);
+	end = check_stack(record, stall->user, end);
+	require(stall->holder_count <= LATMON_MAX_HOLDERS &&
+		stall->holder_size == sizeof(*holders));
+	if (stall->holder_count) {
+		require(stall->reason == LATMON_CAUSE_LOCK && end <= stall->holder_offset);
+		require(is_zero((const void *)stall + end, stall->holder_offset - end));
+		end = stall->holder_offset + stall->holder_count * sizeof(*holders);
+		saw(SAW_HOLDER);
+	}
+	require(end <= stall->wait.cause_offset);
+	require(is_zero((const void *)stall + end, stall->wait.cause_offset - end));
+	check_clean(holders, stall->holder_count * sizeof(*holders));
+	for (unsigned int i = 0; i < stall->holder_count; i++)
+		check_task(&holders[i]);
+}
+
+static size_t check_stall(const struct latmon_stall *stall)
+{
+	const struct latmon_wait *wait = &stall->wait;
+	const struct latmon_cause *causes = (const void *)stall + wait->cause_offset;
+	size_t end = wait->cause_offset + wait->cause_count * sizeof(*causes);
+
+	require(end <= wait->header.size && wait->kind == LATMON_KIND_STALL && !stall->reserved);
+	require(stall->reason >= LATMON_FIRST_REASON &&
+		stall->reason < LATMON_FIRST_REASON + LATMON_REASONS);
+	require(stall->excused_ns <= wait->wait_ns && !wait->timer_late_ns);
+	check_delay(wait);
+	check_stall_start(stall);
+	check_clean(causes, wait->cause_count * sizeof(*causes));
+	for (unsigned int i = 0; i < wait->cause_count; i++) {
+		check_any_cause(&causes[i]);
+		end = check_kernel_stack(&wait->header, causes[i].stack, end);
+		end = check_stack(&wait->header, causes[i].user_stack, end);
 	}
 	return end;
 }
 
 static size_t check_tick(const struct latmon_tick *tick)
 {
+	const struct latmon_cause *causes = (const void *)(tick + 1);
+	const size_t end = sizeof(*tick) + tick->cause_count * sizeof(*causes);
+
+	require(tick->cause_offset == sizeof(*tick) && tick->cause_size == sizeof(*causes));
+	require(end <= tick->header.size && !tick->reserved);
 	check_task(&tick->task);
-	return check_kernel_stack(&tick->header, tick->stack, sizeof(*tick));
+	for (unsigned int i = 0; i < tick->cause_count; i++)
+		check_cause(&causes[i]);
+	return check_kernel_stack(&tick->header, tick->stack, end);
 }
 
 static size_t check_sample(const struct latmon_sample *sample)
@@ -112,6 +190,10 @@ static size_t check_fields(const struct latmon_record *record)
 		return sizeof(struct latmon_period);
 	case LATMON_RECORD_WAIT:
 		return check_wait((const void *)record);
+	case LATMON_RECORD_STALL:
+		return check_stall((const void *)record);
+	case LATMON_RECORD_WAIT_SAMPLE:
+		return check_wait_sample((const void *)record);
 	case LATMON_RECORD_TICK:
 		return check_tick((const void *)record);
 	case LATMON_RECORD_SAMPLE:
@@ -139,14 +221,19 @@ static size_t user_stack_size(const struct latmon_record *record)
 
 void check_record(const struct latmon_record *record, size_t room)
 {
+	size_t used;
+
 	require(record->size >= sizeof(*record) && record->size <= room && !(record->size % 8));
 	if (record->type == LATMON_RECORD_PAD) {
 		require(record->size == room);
 		return;
 	}
-	require_that(check_fields(record) == record->size, "a record of type %u has %u bytes",
-		     record->type, record->size);
-	check_clean(record, record->size - user_stack_size(record));
+	used = check_fields(record);
+	require_that(used && used <= record->size &&
+			     is_zero((const void *)record + used, record->size - used),
+		     "a record of type %u has %u bytes", record->type, record->size);
+	if (record->type != LATMON_RECORD_STALL)
+		check_clean(record, record->size - user_stack_size(record));
 }
 
 void check_entry(enum latmon_part part, const void *entry, size_t size)
@@ -154,7 +241,8 @@ void check_entry(enum latmon_part part, const void *entry, size_t size)
 	const struct latmon_microseconds *microseconds = entry;
 	const struct latmon_record *record = entry;
 
-	check_clean(entry, size);
+	if (part != LATMON_PART_STALLED)
+		check_clean(entry, size);
 	switch (part) {
 	case LATMON_PART_CPUS:
 		require(!((const struct latmon_cpu_stats *)entry)->reserved);
@@ -163,7 +251,9 @@ void check_entry(enum latmon_part part, const void *entry, size_t size)
 		check_task(&((const struct latmon_row *)entry)->task);
 		break;
 	case LATMON_PART_UNFINISHED:
-		require(record->type == LATMON_RECORD_WAIT);
+	case LATMON_PART_STALLED:
+		require(record->type ==
+			(part == LATMON_PART_STALLED ? LATMON_RECORD_STALL : LATMON_RECORD_WAIT));
 		check_record(record, size);
 		require(is_zero(entry + record->size, size - record->size));
 		break;

@@ -88,12 +88,14 @@ static void check_header(const struct latmon_ring_header *header, unsigned int c
 	require(is_zero(header + 1, data - (const void *)(header + 1)));
 }
 
-static void check_unwritten_half(const struct latmon_ring_header *header)
+static void check_unwritten_half(int fd, const struct latmon_ring_header *header)
 {
 	const size_t half = header->data_size / 2;
 	const bool zero = is_zero((const void *)header + header->data_offset + half, half);
 
-	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	/* The head stays before records that wait for their causes, until a snapshot. */
+	require(zero || !CALL(fd, SNAPSHOT,
+			      &(struct latmon_snapshot){ .size = sizeof(struct latmon_snapshot) }));
 	require(zero || head_of(header) + MAX_RECORD_SIZE > half);
 }
 
@@ -150,7 +152,7 @@ void check_ring(struct file *file)
 	/* Another worker could move the tail, or thaw the ring, in the middle of a record. */
 	if (ring.address && worker.alone) {
 		check_header(ring.address, cpu);
-		check_unwritten_half(ring.address);
+		check_unwritten_half(file->fd, ring.address);
 		if (get_config(file->fd).flags & LATMON_CONFIG_OVERWRITE)
 			check_overwriting(file->fd, ring.address);
 		else

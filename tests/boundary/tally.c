@@ -47,6 +47,11 @@ static const char *const sight_names[SIGHTS] = {
 	FLAG(SYSCALLS),
 	FLAG(ALERT),
 	FLAG(OVERWRITE),
+	FLAG(CULPRITS),
+	FLAG(SPARE_IDLE),
+	FLAG(STOLEN),
+	FLAG(STALLS),
+	FLAG(STARTUP),
 	RECORD(PAD),
 	RECORD(LOST),
 	RECORD(WAIT),
@@ -56,15 +61,20 @@ static const char *const sight_names[SIGHTS] = {
 	RECORD(BLOCK),
 	RECORD(SWITCH),
 	RECORD(SYSCALL),
+	RECORD(WAIT_SAMPLE),
+	RECORD(STALL),
 	PART(CPUS),
 	PART(ROWS),
 	PART(UNFINISHED),
 	PART(MICROSECONDS),
 	PART(SYSCALLS),
+	PART(STALLED),
 	[SAW_DROPPING] = "rings that drop",
 	[SAW_OVERWRITING] = "rings that overwrite",
 	[SAW_TEXT] = "reads of text",
 	[SAW_ALERT] = "alerts",
+	[SAW_STALL_ALERT] = "alerts of stalls",
+	[SAW_HOLDER] = "stalls with holders",
 	[SAW_TAMPERING] = "mappings tampered with",
 	[SAW_NONSENSE_TAIL] = "nonsense tails",
 	[SAW_32_BIT] = "32-bit successes",
@@ -98,6 +108,7 @@ void set_up_tally(void)
 	require(counts != MAP_FAILED);
 	excused[SAW_32_BIT] = !has_32_bit_calls();
 	excused[SAW_ALERT] = !can_alert();
+	excused[SAW_STALL_ALERT] = excused[SAW_ALERT];
 	excused[SAW_FLAG + __builtin_ctz(LATMON_CONFIG_ALERT)] = excused[SAW_ALERT];
 }
 

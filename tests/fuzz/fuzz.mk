@@ -7,7 +7,7 @@ FUZZ_SECONDS ?= 600
 FUZZ_MAINS := $(wildcard tests/fuzz/fuzz_*.c)
 FUZZERS ?= $(patsubst tests/fuzz/fuzz_%.c,%,$(FUZZ_MAINS))
 FUZZ_SOURCES := $(filter-out $(FUZZ_MAINS) user/cli/% user/top/%, \
-	$(wildcard tests/fuzz/*.c user/*/*.c user/*/*/*.c))
+	$(wildcard tests/fuzz/*.c kmod/core/fields.c user/*/*.c user/*/*/*.c))
 FUZZ_FLAGS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_SEEDS_capture := $(wildcard tests/samples/*.latmon)
 FUZZ_SEEDS_dump := $(wildcard tests/samples/*.dump)

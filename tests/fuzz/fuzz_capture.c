@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/capture/blocks.h"
+#include "source/capture/blocks.h"
 #include "report.h"
 
 #define BLIND_ONE_IN 16
@@ -27,8 +27,7 @@ static void copy_block(struct block_writer *writer, uint32_t type, struct wire_i
 	struct wire_out copy = {};
 	struct error error;
 
-	if (!wire_grow(&copy, length + MAX_GROWTH))
-		abort();
+	wire_reserve(&copy, length + MAX_GROWTH);
 	memcpy(copy.bytes, payload.at, length);
 	copy.length = mutate ? LLVMFuzzerMutate(copy.bytes, length, length + MAX_GROWTH) : length;
 	block_write(writer, type, &copy, &error);
@@ -59,7 +58,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 
 	if (seed % BLIND_ONE_IN == 0)
 		return LLVMFuzzerMutate(data, size, max_size);
-	input = (struct input){ .fd = memory_file(data, size) };
+	input = (struct input){ .file = fdopen(memory_file(data, size), "r") };
 	reader.input = &input;
 	for (unsigned int chosen = seed / BLIND_ONE_IN % MAX_BLOCKS;; chosen %= writer.sequence) {
 		reader.sequence = 0;
@@ -72,9 +71,9 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 		close(writer.fd);
 		if (repacked || !writer.sequence)
 			break;
-		lseek(input.fd, 0, SEEK_SET);
-		input = (struct input){ .fd = input.fd };
+		rewind(input.file);
+		input.position = 0;
 	}
-	close(input.fd);
+	fclose(input.file);
 	return repacked ? size : LLVMFuzzerMutate(data, size, max_size);
 }

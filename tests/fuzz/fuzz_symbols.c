@@ -6,10 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "symbols/demangle.h"
-#include "symbols/elf_functions.h"
-#include "symbols/jit_map.h"
-#include "symbols/mapping.h"
+#include "symbols/functions.h"
+#include "symbols/mappings.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

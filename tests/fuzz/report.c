@@ -4,7 +4,8 @@
 #include <unistd.h>
 
 #include "report.h"
-#include "views/pass.h"
+#include "reports/view.h"
+#include "source/reader.h"
 
 int memory_file(const uint8_t *data, size_t size)
 {
@@ -29,44 +30,47 @@ static const struct view *choose_view(size_t choice, enum format *format)
 	return view;
 }
 
+static const struct view *chosen;
+
 /* The reader promises this to every view. */
-static int check_record(void *state __maybe_unused, const struct latmon_record *record)
+static void check_record(void *state, const struct latmon_record *record)
 {
 	if (!record_is_valid(record, record->size) || record->cpu >= CPUSET_LIMIT)
 		abort();
-	return 0;
+	view_add_record(chosen, state, record);
 }
 
-static void *create_checker(const struct view_env *env __maybe_unused)
+static int run_view(struct source *source, struct report *report, struct error *error)
 {
-	return malloc(1);
-}
+	struct view checked;
+	int err;
 
-static const struct view checker = {
-	.records = ~0U, .create = create_checker, .record = check_record, .destroy = free
-};
+	if (view_check_streams(chosen, &source->info, error)) {
+		chosen = views[0];
+		report->env.format = FORMAT_TEXT;
+	}
+	checked = *chosen;
+	checked.records = ~0U;
+	checked.add_record = check_record;
+	report->view = &checked;
+	err = report_read(report, source, error) ?: report_write(report, error);
+	report_clear(report);
+	return err;
+}
 
 void report_on(const uint8_t *data, size_t size)
 {
-	struct view_env output = { .out = fopen("/dev/null", "we"), .row_limit = 3 };
-	const struct view *view = choose_view(size, &output.format);
+	struct report report = { .env = { .out = fopen("/dev/null", "we"), .row_limit = 3 } };
 	int fd = memory_file(data, size), err;
+	struct capture *capture = NULL;
 	struct error error = {};
-	struct pass pass = {};
 
-	err = capture_open(&pass.capture, fd, &error) ?: pass_add(&pass, &checker, &output, &error);
-	if (!err && pass_check(&pass, view, &error)) {
-		view = views[0];
-		output.format = FORMAT_TEXT;
-	}
-	if (!err)
-		err = pass_add(&pass, view, &output, &error) ?: pass_run(&pass, &error);
-	if (!err)
-		err = pass_write(&pass.views[1], &error);
+	chosen = choose_view(size, &report.env.format);
+	err = capture_open(&capture, fd, &error);
+	err = err ?: run_view(capture_source(capture), &report, &error);
 	if (err && !*error.message)
 		abort();
-	pass_clear(&pass);
-	capture_close(pass.capture);
-	fclose(output.out);
+	capture_close(capture);
+	fclose(report.env.out);
 	close(fd);
 }

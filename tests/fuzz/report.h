@@ -3,7 +3,7 @@
 #ifndef LATMON_FUZZ_REPORT_H
 #define LATMON_FUZZ_REPORT_H
 
-#include "lib/base.h"
+#include "base/base.h"
 
 /* libFuzzer's interface, whose own header is not installed. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -32,6 +32,20 @@ abi() {
 	run ! grep SKIPPED report.txt
 }
 
+@test "stalls come in rings, snapshots and alerts, and only to those who ask" {
+	abi stalls icount
+}
+
+# bats test_tags=core
+@test "records get their causes on one CPU, where the module's thread is starved" {
+	guest --cpus 1 <<-'EOF'
+		load_latmon
+		lift_rt_limit
+		LATMON_THREAD=$(pgrep -x latmon) abi-pending 2>&1 | tee report.txt
+	EOF
+	grep -q 'PASSED.* [1-9][0-9]* test' report.txt
+}
+
 @test "netlink requests are checked whole, and a refusal says why" {
 	abi netlink icount
 }

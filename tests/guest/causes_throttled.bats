@@ -84,7 +84,7 @@ load guest
 		mentions("remedy: let real-time tasks")'
 }
 
-@test "with more spent quotas than a CPU can note, no other cause is blamed, and all are let go" {
+@test "of more spent quotas than an interrupt looks at, each is blamed, and all are let go" {
 	guest --cpus 1 <<-'EOF'
 		load_latmon
 		cd /sys/fs/cgroup
@@ -107,7 +107,7 @@ load guest
 	EOF
 	check '$events | waits | (map(.tid) | unique | length | is(70)),
 		(.[] | adds_up, (time_of(.cause == "idle") | below(1 | ms)))'
-	check '$events | waits | map(.causes[0].cause) | unique - ["throttled"] | is(["unknown"])'
+	check '$events | waits | map(.causes[0].cause) | unique | is(["throttled"])'
 }
 
 @test "a spent quota that could not be noted stays unknown after the others have ended" {
@@ -115,10 +115,11 @@ load guest
 		load_latmon
 		cd /sys/fs/cgroup
 		echo +cpu >cgroup.subtree_control
-		mkdir group{1..70} late
+		mkdir group{1..530} late
 		# Periods begin at a random time. After a short one, the next refill is a second away.
 		ration() { echo 1000 1000 >"$1/cpu.max" && echo 1000 1000000 >"$1/cpu.max"; }
-		start "$OUT/events.jsonl" latmon events --json --threshold 10ms --period 0
+		# The others' waits are longer and come all at once, so this one could be thinned out.
+		start "$OUT/events.jsonl" latmon events --json --threshold 10ms --period 0 --cgroup /late
 		for group in group*; do
 			ration $group
 			(

@@ -29,7 +29,15 @@ def waits_seen_by($victim):
 		.time_ns > $victim.ran_ns - $victim.delay_ns));
 def wait_of($victim): waits_seen_by($victim) | only;
 
-# Of a wait:
+# Likewise the stalls, of which a call can have several.
+def stalls: map(select(.type == "stall"));
+def stalls_seen_by($victim):
+	stalls | map(select(.tid == $victim.tid and .time_ns <= $victim.ran_ns and
+		.time_ns > $victim.ran_ns - $victim.delay_ns));
+def stall_of($victim): stalls_seen_by($victim) | only;
+def functions: [.stack[].function] | join(" ");
+
+# Of a wait or a stall:
 def adds_up: .delay_ns as $delay | [.causes[].ns] | add | is($delay);
 def time_of(condition): [.causes[] | select(condition).ns] | add // 0;
 # The accuracy that latmon promises for an explained delay: 2% plus 50 microseconds.

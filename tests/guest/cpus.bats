@@ -8,7 +8,7 @@ load guest
 	guest <<-'EOF'
 		load_latmon
 		hold sleeper sleeper --count 100 --cpu 1
-		start chosen.json latmon hist --json -C 0 -p ${pid[sleeper]}
+		start chosen.json latmon hist --json --period 1ms -C 0 -p ${pid[sleeper]}
 		timers timers
 		start control.json latmon hist --json -C 1 -p ${pid[sleeper]}
 		play sleeper
@@ -40,7 +40,7 @@ load guest
 		}
 		load_latmon
 		exec 3</dev/latmon
-		latmon ctl --fd 3 -C 0 --threshold 25ms
+		latmon ctl --fd 3 -C 0 --threshold 25ms --period 1ms
 		start dump.txt sh -c 'exec cat <&3'
 		wait_on_both before
 		timers timers_before

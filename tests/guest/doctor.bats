@@ -98,13 +98,20 @@ doctor_guest() {
 		attempt unloaded latmon doctor --self-test
 		load_latmon
 		doctor root latmon doctor --self-test
+		latmon doctor --self-test >text.txt
+		doctor limited prlimit --rtprio=2 "${perfmon[@]}" latmon doctor --self-test
 		latmon-load hog >/dev/null &
 		doctor perfmon "${perfmon[@]}" latmon doctor --self-test
 	EOF
 	check '([$unloaded, $root_status, $perfmon_status] | is([1, 0, 0])), ($unloaded_err | mentions("no self-test"))'
-	check '$root.self_test | (map(.result) | is([range(6) | "agrees"])),
+	check '$root.self_test | (map(.result) | is([range(7) | "agrees"])),
 		(.[] | .victim_ns as $truth | (.delay_ns | accounts_for($truth)), (.main_cause | mentions("latmon-hog"))),
 		(.[3:][].delay_ns | at_least(10 | ms))'
+	check '$root.self_test[6] | (.wait | is("inversion")), (.lock_holder | mentions("latmon-holder")),
+		(.hog_ns | at_least(9.5 | ms))'
+	check '$text | test("agrees +inversion FIFO .*% task latmon-hog .*\n +stalled on a lock held by latmon-holder")'
+	check '$limited_status, $limited.problems | is(0)'
+	check '$limited.self_test | (.[5].result | is("agrees")), (.[6].reason | mentions("ulimit -r 3"))'
 	check '$perfmon.self_test | (.[:3] | map(.result) | expect(index("agrees"); "one that agrees")),
 		(.[3:][] | (.result | is("skipped")), (.reason | mentions("CAP_SYS_NICE")))'
 }

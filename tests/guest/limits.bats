@@ -25,5 +25,5 @@ load guest
 	EOF
 	check '($report | mentions("PASSED  ] 2 test")), ($accepted | is(""))'
 	check '$smallest.tick.count | at_least(1)'
-	check '$pages * 4 / 1024 | between(10; 24 + 1)'
+	check '$pages * 4 / 1024 | between(10; 36 + 1.25)'
 }

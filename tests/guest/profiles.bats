@@ -27,7 +27,7 @@ load profile
 	guest --cpus 1 <<-'EOF'
 		load_latmon
 		load_test_module
-		start record.txt latmon record --samples -o stalled.cap
+		start record.txt latmon record --samples --period 500us -o stalled.cap
 		latmon-subject burn=50
 		stall irqs_off 20ms 0
 		stop record
@@ -54,6 +54,7 @@ load profile
 @test "totals stay right, and no tick is missed, when the period changes" {
 	guest --cpus 1 <<-'EOF'
 		load_latmon
+		lift_rt_limit
 		exec 7<>/dev/latmon
 		start record.txt latmon record --fd 7 --samples --period 2ms -o changed.cap
 		for period in 10ms 1ms 2ms; do
@@ -71,4 +72,33 @@ load profile
 	cd "$ROOT"
 	run -0 "${BUILD:-build}/latmon" report "$OLDPWD/changed.cap" --view after-missed-tick
 	[[ $output == *"no sample follows a missed tick"* ]]
+}
+
+@test "loops that are in step with the period get the time that they measured, and so does idle" {
+	local name
+
+	guest --cpus 1 <<-'EOF'
+		load_latmon
+		lift_rt_limit
+		for loop in busy_loop=1 sleeping_loop={1,2,10}; do
+			name=${loop/_loop=}
+			latmon record --samples -a -o "$name.cap" -- \
+				sh -c "exec chrt -f 50 latmon-subject $loop >${name}_truth.json"
+		done
+	EOF
+	for name in busy1 sleeping{1,2,10}; do
+		view "$name" profile
+		cp "$name.json" profile.json
+		cp "${name}_truth.json" truth.json
+		check 'def total($name): .hot_spots | map(select(.function == $name).total_ns) | add // 0;
+			$profile | (total("quarter") | near($truth.quarter_ns; $truth.quarter_ns / 10)),
+			(total("remainder_of_period") + .idle_ns | near($truth.rest_ns; $truth.rest_ns / 10)),
+			(.capture.settings.period_ns | is(1 | ms))'
+	done
+	# Its CPU never idles, so every period has a sample of its own.
+	view busy1 profile
+	check '$busy1 | .hot_spots | map(select(.function == "main")) | only.total_samples | near(3000; 15)'
+	skip_timing_under_sanitizers
+	view busy1 after-missed-tick
+	check '$busy1.samples | is(0)'
 }

@@ -10,7 +10,7 @@ load guest
 		# CPUs take turns, so work on the other one would come between the victim and its clock.
 		taskset -pc 0 $$ >/dev/null
 		hold victim wait --time 5ms --count 3 --prio 10
-		start hist.json latmon hist --json --by task,cgroup -p ${pid[victim]}
+		start hist.json latmon hist --json --by task,cgroup --kind wakeup -p ${pid[victim]}
 		start events.jsonl latmon events --json --kind wakeup -p ${pid[victim]}
 		start record.txt latmon record -o /tmp/capture --kind wakeup -p ${pid[victim]}
 		play victim

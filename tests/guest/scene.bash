@@ -21,6 +21,22 @@ load_test_module() {
 	/boot/insmod "$LATMON_TEST_KO"
 }
 
+# load_disk MICROSECONDS [PARAMETER]...: makes /dev/nullb0, which takes that long for each request.
+load_disk() {
+	modprobe -C /dev/null -d "${LATMON_KERNEL_DIR:?}/root" null_blk gb=1 irqmode=2 \
+		completion_nsec=$(($1 * 1000)) "${@:2}"
+}
+
+# mount_disk MICROSECONDS: ext4 on such a disk, at /disk.
+mount_disk() {
+	load_disk "$1" memory_backed=1
+	# Which of these are modules differs between kernels.
+	modprobe -C /dev/null -d "$LATMON_KERNEL_DIR/root" -qa crc32c_generic libcrc32c ext4 || true
+	mkfs.ext4 -q -E lazy_itable_init=0,nodiscard /dev/nullb0 32M
+	mkdir /disk
+	mount -t ext4 /dev/nullb0 /disk
+}
+
 # preempt_model none|voluntary|full
 preempt_model() {
 	echo "$1" >/sys/kernel/debug/sched/preempt
@@ -176,4 +192,13 @@ timers() {
 	/boot/awk 'FNR == 1 { cpus = 0 } /^cpu:/ { cpu = cpus++ } /latmon_/ { count[cpu]++ }
 		END { for (i = 0; i < cpus; i++) printf "%s%d", i ? "," : "[", count[i] / 9 + 0.5
 			print "]" }' $list $list $list $list $list $list $list $list $list >"$1.json"
+}
+
+# interrupt_rate CPU: prints how many interrupts it takes a second, while this sleeps for ten.
+interrupt_rate() {
+	local count='NR > 1 && NF > 2 { sum += $(cpu + 2) } END { print sum }' before
+
+	before=$(/boot/awk -v cpu="$1" "$count" /proc/interrupts)
+	/boot/sleep 10
+	echo $((($(/boot/awk -v cpu="$1" "$count" /proc/interrupts) - before) / 10))
 }

@@ -46,7 +46,7 @@ load guest
 		load_latmon
 		latmon hist --json --duration 1ms >/dev/null
 		latmon hist --json --duration 2s >whole.json
-		latmon hist --json --duration 2s --interval 500ms >parts.jsonl
+		latmon hist --json --duration 2s --interval 500ms --period 1ms >parts.jsonl
 	EOF
 	check '$whole.duration_ns | near(2000 | ms; 20 | ms)'
 	check '$parts | (length | is(4)), (map(.tick.count + .tick.missed) | add | near(2000; 20))'

@@ -50,7 +50,7 @@ SUMS='.threads[] | .wall_ns as $wall |
 	check '$trace | is_valid_trace, (switches | length | is($threads.switches))'
 	check '$timeline | (map(select(.type == "switch")) | length | is($threads.switches)),
 		(waits | length | at_least(2), is([$trace.traceEvents[] | select(.args.type == "wait")] | length))'
-	check '$threads_csv | split("\r\n")[:-1] | map(split(",") | length) | is([20, 20, 20])'
+	check '$threads_csv | split("\r\n")[:-1] | map(split(",") | length) | is([21, 21, 21])'
 	check '$threads_text | mentions("waited behind right \($tids.right)")'
 	skip_timing_under_sanitizers
 	check '$threads.threads | ., reverse | .[1].tid as $other | .[0] |

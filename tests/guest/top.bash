@@ -91,3 +91,9 @@ left_cleanly() {
 	term display-message -p '#{alternate_on} #{cursor_flag}'
 	[[ $answer == $'0 1\n' ]]
 }
+
+# on_terminal COMMAND...: without tmux, whose work would delay others. Nobody types.
+on_terminal() {
+	[[ -e /tmp/keys ]] || /boot/mkfifo /tmp/keys
+	TERM=xterm-256color script -qec "stty rows 40 cols 120; exec ${*@Q}" /dev/null <>/tmp/keys
+}

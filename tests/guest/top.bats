@@ -110,7 +110,7 @@ terminal_guest() {
 		press Enter
 		see 'Worst outliers of victim'
 		press Enter
-		see 'Why it was late'
+		see 'Why it was late' '%  [a-z]'
 		keep why
 	EOF
 	check '$why | [scan("%  .*")][0] | test("task +hog \($victim.hog_tid) ")'

@@ -77,8 +77,8 @@ gate() {
 
 @test "different settings and a cut file are warned of" {
 	made-up-run period_us=500 | head -c -10 >other.latmon
-	run -0 --separate-stderr latmon diff quiet.latmon other.latmon
-	[[ $stderr == *"NEW: the capture is cut short"*"different periods: 1 ms, then 500 us" ]]
+	run -1 --separate-stderr latmon diff quiet.latmon other.latmon
+	[[ $stderr == *"NEW: the capture is cut short"*"different periods: 1 ms, then 500 us"* ]]
 }
 
 @test "bad input is an error that names its cause, and never a verdict" {

@@ -34,7 +34,8 @@ setup() {
 	put proc/sys/kernel/sched_rt_period_us 1000000
 	put proc/cpuinfo $'processor\t: 0' $'flags\t\t: fpu tsc'
 	put proc/irq/24/effective_affinity_list 0
-	put boot/config-$RELEASE CONFIG_{MODULES,64BIT,SMP,TRACEPOINTS,HIGH_RES_TIMERS,CGROUPS,MODULE_SIG,SECURITY_LOCKDOWN_LSM}=y
+	put boot/config-$RELEASE CONFIG_{MODULES,64BIT,SMP,TRACEPOINTS,HIGH_RES_TIMERS,CGROUPS}=y \
+		CONFIG_{NET,RT_MUTEXES,X86_64,MODULE_SIG,SECURITY_LOCKDOWN_LSM}=y
 	put lib/modules/$RELEASE/build/Makefile
 	put sys/module/latmon/version "$version"
 	put $ENFORCE N
@@ -117,6 +118,8 @@ sign_module() {
 	put proc/sys/kernel/osrelease 5.4.0-200-generic
 	finds kernel problem "too old" 5.10
 	put proc/sys/kernel/osrelease 5.10.0
+	finds kernel advice "installed $RELEASE" CONFIG_TRACEPOINTS
+	drop lib/modules/$RELEASE
 	finds kernel ok
 }
 

@@ -28,6 +28,12 @@ stage() {
 	[[ -z $output ]]
 }
 
+@test "the changelog is installed, and it and the packages begin with this version" {
+	stage install
+	[[ $(grep -m1 '^## ' "$STAGE/usr/local/share/doc/latmon/CHANGELOG.md") == "## $VERSION" ]]
+	[[ $(head -n1 "$ROOT/debian/changelog") == "latmon ($VERSION) "* ]]
+}
+
 @test "only the module's own sources are installed, and they build" {
 	stage install
 	run -0 find "$SOURCES" -type f ! -path "$SOURCES/kmod/*.[ch]" ! -path "$SOURCES/include/*.h" \
@@ -76,8 +82,10 @@ with_dkms() {
 }
 
 @test "DKMS forgets an earlier build first, and is not asked to remove what it lacks" {
+	local built='latmon/1.2, 6.1, x86_64: installed'
+
 	[[ $(with_dkms '' install 1.2) == "install latmon/1.2" ]]
-	[[ $(with_dkms installed install 1.2) == $'remove latmon/1.2 --all\ninstall latmon/1.2' ]]
-	[[ $(with_dkms installed remove 1.2) == "remove latmon/1.2 --all" ]]
+	[[ $(with_dkms "$built" install 1.2) == $'remove latmon/1.2 --all\ninstall latmon/1.2' ]]
+	[[ $(with_dkms "$built" remove 1.2) == "remove latmon/1.2 --all" ]]
 	[[ -z $(with_dkms '' remove 1.2) ]]
 }

@@ -78,7 +78,7 @@ offers() {
 
 @test "latmon(1) lists the subcommands, and latmon(4) the module's parameters" {
 	render latmon.1 | section SUBCOMMANDS | sed -En 's/^ {7}([a-z]+).*/\1/p' | diff <(subcommands) -
-	sed -En 's/^(module_param[a-z_]*|NUMBER_PARAM)\(([a-z_]+),.*/\2/p' "$ROOT"/kmod/*.c | sort >real
+	sed -En 's/^(module_param[a-z_]*|NUMBER_PARAM)\(([a-z_]+),.*/\2/p' "$ROOT"/kmod/*/*.c | sort >real
 	grep -qx cpus real
 	render latmon.4 | section PARAMETERS | sed -En 's/^ {7}([a-z_]+) \(.*/\1/p' | sort | diff real -
 }
@@ -98,7 +98,7 @@ offers() {
 	offers 'latmon hist -C ' 'all isolated'
 	offers 'latmon hist --by cpu,t' cpu,task
 	offers 'latmon hist --series=p' --series=preempted
-	offers 'latmon events --kind ' 'wakeup preempted tick'
+	offers 'latmon events --kind ' 'wakeup preempted tick stall'
 	offers 'latmon diff --format ' 'text json html'
 	offers 'latmon report --view after' 'after-missed-tick after-wakeup'
 	offers 'latmon report --view timeline --format ' 'text json csv chrome'

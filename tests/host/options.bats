@@ -77,6 +77,29 @@ subcommands() {
 		--period 100µs -C ' ALL ' -p $'1 2\n3' --help
 }
 
+@test "an option that would have no effect is refused by name" {
+	# A bad descriptor or path ends each of these, should it be accepted.
+	refused "--slow-call needs --syscalls" record -o /dev/null --fd 99 --slow-call 1ms
+	refused "a capture is not html" record -o /no/such.html
+	refused "--cgroup-depth cannot go" serve --textfile /no/such --max-cgroups 0 --cgroup-depth 1
+	refused "--samples needs the sampler" record -o /no/such --trigger 5ms --samples --period 0
+	refused "--top needs --by" hist --top 3
+	refused "--top is for text" hist --top 3 --by task --format csv
+	refused "--top is for text" syscalls --top 3 --json
+	refused "--json contradicts" hist --format text --json
+	run -1 "$latmon-top" -b --view culprits --series tick
+	[[ $output == *"has no tick series" ]]
+	run -1 "$latmon-top" -b --view events --series tick
+	[[ $output == *"takes no --series" ]]
+}
+
+@test "only a list of ids goes on in the next words" {
+	"$latmon" hist -p 1 2,3 4 --tid=5 6 --help
+	refused "--pid: '2x' is not a number" hist -p 1 2x
+	refused "unexpected argument 'sleep'" hist -p 1 sleep 1
+	refused "unexpected argument '2'" hist -p 1 --json 2
+}
+
 @test "an error shows control bytes as text" {
 	refused "'\\x1b[2J'" hist -C $'\e[2J'
 }

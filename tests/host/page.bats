@@ -11,7 +11,10 @@ setup_file() {
 	made-up-run 'hog=<script>' scopes=1 >report.latmon
 	made-up-run hog=backup seconds=3600 churn=1 >hour.latmon
 	made-up-run seconds=0 >empty.latmon
-	for name in report hour empty; do
+	made-up-run stalls=1 >calm.latmon
+	made-up-run 'holder=<script>' read_us=300 >stalls.latmon
+	latmon diff calm.latmon stalls.latmon -o stall_diff.html || (($? == 2))
+	for name in report hour empty stalls; do
 		latmon report $name.latmon --format html -o $name.html
 	done
 	latmon diff quiet.latmon report.latmon --format html -o diff.html || (($? == 2))
@@ -19,7 +22,7 @@ setup_file() {
 }
 
 @test "no page has a script error, a broken figure, or a request for anything but itself" {
-	check '$seen | length == 4 and all(.problems == [] and .broken == null)'
+	check '$seen | length == 6 and all(.problems == [] and .broken == null)'
 	check '$seen | all(.requests | length == 1 and (.[0] | test("^file:.*html$")))'
 	grep -q "Content-Security-Policy\" content=\"default-src 'none';" report.html
 }
@@ -59,7 +62,23 @@ setup_file() {
 	check '$seen.hour.notes | test("Left out.*--by task") and test("Left out.*frames under")'
 }
 
+@test "a stall comes with its holder, chain, stack and remedy, and each reason has a colour" {
+	check '$seen.stalls.sections | index("Stalls") != null'
+	check '$seen.stalls.outliers[0] | .[0] == "30.00 ms" and .[3:7] == ["server 100", "lock", "<script> 801", "task batch 700"]'
+	check '$seen.stalls.detail | mentions("kept <script> off its CPU"), mentions("parse < serve"), mentions("PTHREAD_PRIO_INHERIT")'
+	check '$seen.stalls.stallers | map(.[:2]) == [["lock", "870.00 ms"], ["io", "45.00 ms"], ["lock <script> 801", "870.00 ms"]]'
+	check '$seen.stalls.tasks[0] | [.[0]] + .[-3:] == ["server 100", "30.00 ms", "870.00 ms", "lock"]'
+	check '$seen.stalls.colours[:2] | (unique | length == 2) and all(startswith("rgb("))'
+	check '$seen.stall_diff.reasons == [["lock", "0 ns", "870.00 ms"], ["io", "0 ns", "45.00 ms"]]'
+	check '($seen.report.notes | mentions("Stalls were not measured")), ($seen.stalls.notes | test("not measured") | not)'
+}
+
 @test "a diff's page lists what got worse first" {
 	check '$seen.diff.waits[0][:3] == ["Worse", "wakeup", "p99"]'
 	check '$seen.diff.waits[-1][0] == "Too few samples"'
+}
+
+@test "a diff's page has the maxima and the outliers" {
+	check '$seen.diff.maxima[0] | .[:3] == ["Worse", "wakeup", "Maximum"] and (.[4] | test("^10.*ms$"))'
+	check '$seen.diff.maxima[1] | .[0] == "Worse" and .[3:] == ["0", "120"]'
 }

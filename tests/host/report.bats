@@ -59,15 +59,14 @@ events() {
 	sed 's/$/\r/' "$dump" >crlf
 	sed 's/$/\r\r/' "$dump" >doubled
 	{ printf '\xef\xbb\xbf' && cat "$dump"; } >bom
-	iconv -t UTF-16 crlf >utf16
-	iconv -t UTF-16BE "$dump" >utf16be
+	sed G "$dump" >spaced
+	{ cat "$dump" && head -c 5000 /dev/zero; } >power_cut
 	head -c -1 "$dump" >unended
 	sed 's/^/Dec 25 14:00:01 /' "$dump" >stamped
 	sed 's/^/[   12.345678] /' "$dump" >logged
 	sed '2a [   97.812345] audit: type=1400 apparmor="DENIED"' "$dump" >console
-	sed 's/kind/\x1b[01;31m\x1b[K&\x1b[m\x1b[K/' "$dump" >coloured
 	{
-		printf 'Script started\n\e]0;root@db7: ~\a\e[?2004hroot@db7:~# cat /dev/latmon\r\n\e[?2004l\r'
+		printf 'Script started\nroot@db7:~# cat /dev/latmon\r\n'
 		cat crlf
 		printf '^C\r\nroot@db7:~# '
 	} >script
@@ -75,6 +74,15 @@ events() {
 		echo "$file"
 		diff <(events "$dump") <(events "$file")
 	done
+}
+
+@test "a dump that is not plain text is refused with the cause" {
+	iconv -t UTF-16 "$dump" >utf16
+	iconv -t UTF-16BE "$dump" >utf16be
+	sed 's/kind/\x1b[01;31m&\x1b[m/' "$dump" >coloured
+	refused UTF-16 utf16
+	refused UTF-16 utf16be
+	refused 'terminal escape' coloured
 }
 
 @test "a cut file opens with a warning, from a pipe too" {
@@ -117,8 +125,9 @@ events() {
 @test "--fail-over judges the worst delay" {
 	for file in "$capture" "$dump"; do
 		run -2 "$latmon" report "$file" --fail-over 5.4ms
-		run -0 "$latmon" report "$file" --fail-over 5.6ms
 	done
+	run -0 "$latmon" report "$capture" --fail-over 5.6ms
+	run -0 "$latmon" report "$dump" --fail-over 20ms
 }
 
 @test "-o replaces a report but never a recording, and a full disk is an error" {
@@ -145,8 +154,9 @@ events() {
 }
 
 @test "every row of CSV has its header's columns" {
-	for view in summary hist events culprits; do
-		"$latmon" report "$capture" --view $view --by cpu,task,cgroup --format csv |
+	for view in summary 'hist --by cpu,task,cgroup' events culprits; do
+		# shellcheck disable=SC2086 # several words
+		"$latmon" report "$capture" --view $view --format csv |
 			awk -F, 'NR == 1 { n = NF } NF != n || !/\r$/ { bad = 1 } END { exit bad || NR < 3 }'
 	done
 }

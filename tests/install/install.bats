@@ -33,7 +33,10 @@ on_a_fresh_machine() {
 @test "the packages build, and lintian has neither error nor warning" {
 	build_packages
 	lintian --fail-on error,warning "$WORK"/packages/*.changes
-	# No guest runs systemd, so read what removal would ask of it.
+	for package in latmon latmon-dkms; do
+		dpkg --contents "$WORK/packages/$package"_*.deb | grep "doc/$package/CHANGELOG.md$"
+	done
+	# These guests run no systemd, so read what removal would ask of it.
 	dpkg --info "$WORK"/packages/latmon_*.deb prerm | grep "stop 'latmon.service'"
 }
 

@@ -6,6 +6,8 @@
  * at once or at the CLOCK_MONOTONIC time START_NS, and returns when the stall is over. The writer
  * should be pinned. Reading the file gives the last stall's CPU and true times as JSON.
  *
+ * Reading latmon_test/await sleeps until a stall of the kind wake_preempt_off begins.
+ *
  * Writing to latmon_test/warn raises a kernel warning.
  */
 #include <linux/completion.h>
@@ -39,6 +41,7 @@ static struct {
 } stall;
 static DEFINE_MUTEX(stall_lock);
 static DECLARE_COMPLETION(stall_done);
+static DECLARE_COMPLETION(stall_begun);
 
 static struct dentry *directory;
 static int test_irq;
@@ -86,6 +89,15 @@ static noinline void latmon_test_irqs_off(void)
 static noinline void latmon_test_preempt_off(void)
 {
 	preempt_disable();
+	spin();
+	preempt_enable();
+	complete(&stall_done);
+}
+
+static noinline void latmon_test_wake_preempt_off(void)
+{
+	preempt_disable();
+	complete(&stall_begun);
 	spin();
 	preempt_enable();
 	complete(&stall_done);
@@ -144,6 +156,7 @@ static const struct stall_kind {
 } kinds[] = {
 	{ "irqs_off", latmon_test_irqs_off },
 	{ "preempt_off", latmon_test_preempt_off },
+	{ "wake_preempt_off", latmon_test_wake_preempt_off },
 	{ "irq", raise_irq },
 	{ "irq_work", raise_irq_work },
 	{ "softirq", raise_tasklet },
@@ -176,7 +189,7 @@ static int wait_for_start(u64 start_ns)
 static ssize_t stall_write(struct file *file, const char __user *text, size_t size, loff_t *pos)
 {
 	const struct stall_kind *kind;
-	char line[64] = "", name[16];
+	char line[64] = "", name[24];
 	u64 length_us, start_ns = 0;
 	int err;
 
@@ -184,7 +197,7 @@ static ssize_t stall_write(struct file *file, const char __user *text, size_t si
 		return -EINVAL;
 	if (copy_from_user(line, text, size))
 		return -EFAULT;
-	if (sscanf(line, "%15s %llu %llu", name, &length_us, &start_ns) < 2)
+	if (sscanf(line, "%23s %llu %llu", name, &length_us, &start_ns) < 2)
 		return -EINVAL;
 	kind = find_kind(name);
 	if (!kind || length_us > MAX_STALL_US)
@@ -223,6 +236,16 @@ static const struct file_operations stall_fops = {
 	.release = single_release,
 };
 
+static ssize_t await_read(struct file *file, char __user *text, size_t size, loff_t *pos)
+{
+	return wait_for_completion_interruptible(&stall_begun) ? -EINTR : 0;
+}
+
+static const struct file_operations await_fops = {
+	.owner = THIS_MODULE,
+	.read = await_read,
+};
+
 static ssize_t warn_write(struct file *file, const char __user *text, size_t size, loff_t *pos)
 {
 	WARN(1, "latmon_test: warning on request\n");
@@ -251,6 +274,7 @@ static int __init latmon_test_init(void)
 	}
 	directory = debugfs_create_dir("latmon_test", NULL);
 	debugfs_create_file("stall", 0600, directory, NULL, &stall_fops);
+	debugfs_create_file("await", 0400, directory, NULL, &await_fops);
 	debugfs_create_file("warn", 0200, directory, NULL, &warn_fops);
 	return 0;
 }

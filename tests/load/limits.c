@@ -59,7 +59,7 @@ void scene_spinner(const struct settings *settings)
 	report("delay_ns", longest);
 }
 
-void scene_overrun(const struct settings *settings)
+static void become_deadline_task(const struct settings *settings)
 {
 	const struct sched_attr attr = {
 		.size = sizeof(attr),
@@ -70,7 +70,35 @@ void scene_overrun(const struct settings *settings)
 
 	if (syscall(SYS_sched_setattr, 0, &attr, 0))
 		err(1, "becoming a deadline task");
+}
+
+void scene_overrun(const struct settings *settings)
+{
+	become_deadline_task(settings);
 	scene_spinner(settings);
+}
+
+/* Reports the whole periods in which no job began. */
+void scene_jobs(const struct settings *settings)
+{
+	int64_t lost_ns = 0;
+
+	become_deadline_task(settings);
+	syscall(SYS_sched_yield);
+	for (long i = 0; i < settings->count; i++) {
+		int64_t last_ns = now_ns();
+		const int64_t end_ns = last_ns + settings->time_ns - lost_ns;
+
+		/* A kernel that throttles it at once must not thereby shorten its work. */
+		for (int64_t ns = last_ns; last_ns < end_ns + lost_ns; ns = now_ns()) {
+			lost_ns += ns - last_ns > 100 * US ? ns - last_ns : 0;
+			last_ns = ns;
+		}
+		syscall(SYS_sched_yield);
+		/* The rest of the period in which it yields is a sleep by choice. */
+		lost_ns += (now_ns() - last_ns) / settings->period_ns * settings->period_ns;
+	}
+	report("lost_ns", lost_ns);
 }
 
 struct stage {

@@ -18,6 +18,7 @@
 #define ANY_CPU (-1)
 #define FAIR	0
 
+#define DISK	    "/dev/nullb0"
 #define CGROUP_ROOT "/sys/fs/cgroup"
 /* Long enough for every other actor to have gone to sleep. */
 #define SETTLE_NS (2 * MS)
@@ -71,8 +72,14 @@ void await_baton(struct baton *baton);
 /* main.c: adds a number to the JSON object that is printed when the scene is over. */
 void report(const char *key, int64_t value);
 
+/* main.c: prints that object now, and sleeps until it is killed. */
+_Noreturn void linger(void);
+
 /* culprits.c: reports that the subject runs now, and could have since @since_ns. */
 void report_delay(int64_t since_ns);
+
+/* solo.c: when a scene that starts now is over. */
+int64_t end_time(const struct settings *settings);
 
 /* solo.c: has the test module stall this CPU from @start_ns, and returns when that is over. */
 void request_stall(const struct settings *settings, int64_t start_ns);
@@ -91,13 +98,35 @@ void scene_lively(const struct settings *settings);
 void scene_queue(const struct settings *settings);
 void scene_moved(const struct settings *settings);
 void scene_stalled(const struct settings *settings);
+void scene_neighbours(const struct settings *settings);
+void scene_inherit(const struct settings *settings);
 void scene_starve(const struct settings *settings);
 void scene_crowd(const struct settings *settings);
 void scene_spinner(const struct settings *settings);
 void scene_overrun(const struct settings *settings);
+void scene_jobs(const struct settings *settings);
 void scene_latecomer(const struct settings *settings);
 void scene_past(const struct settings *settings);
 void scene_step(const struct settings *settings);
 void scene_slack(const struct settings *settings);
+void scene_busy(const struct settings *settings);
+void scene_nice(const struct settings *settings);
+void scene_idle(const struct settings *settings);
+void scene_quotas(const struct settings *settings);
+void scene_pairs(const struct settings *settings);
+void scene_herd(const struct settings *settings);
+void scene_pool(const struct settings *settings);
+void scene_tangle(const struct settings *settings);
+void scene_inversion(const struct settings *settings);
+void scene_chain(const struct settings *settings);
+void scene_deadlock(const struct settings *settings);
+void scene_convoy(const struct settings *settings);
+void scene_timeout(const struct settings *settings);
+void scene_mmap_lock(const struct settings *settings);
+void scene_nonsense(const struct settings *settings);
+void scene_read(const struct settings *settings);
+void scene_fault(const struct settings *settings);
+void scene_grow(const struct settings *settings);
+void scene_frozen(const struct settings *settings);
 
 #endif

@@ -20,7 +20,8 @@ static const struct scene {
 	const char *help;
 } scenes[] = {
 	{ "hog", scene_hog, "spin for --time, or for ever" },
-	{ "sleeper", scene_sleeper, "--work, then sleep out the --period; --count times" },
+	{ "sleeper", scene_sleeper,
+	  "--work, then sleep --time, or out the --period; --count times" },
 	{ "wait", scene_wait,
 	  "wait --time behind a FIFO 80 hog, woken from --peer-cpu, --off-tick; --count times" },
 	{ "stall", scene_stall, "have the test module stall the CPU for --time, by --kind" },
@@ -33,19 +34,46 @@ static const struct scene {
 	{ "signals", scene_signals, "take short naps under a storm of signals for --time" },
 	{ "pingpong", scene_pingpong, "pass a byte to a peer and back, --count times" },
 	{ "queue", scene_queue, "wait behind three tasks that run 30 ms, 10 ms and 10 us" },
+	{ "neighbours", scene_neighbours,
+	  "wait --time behind one neighbour and a third of it behind another; --count times" },
 	{ "moved", scene_moved, "wait --time behind a hog, which then moves it to --peer-cpu" },
 	{ "stalled", scene_stalled, "sleep until 500 us into a stall of --time, by --kind" },
+	{ "inherit", scene_inherit, "wait --time behind a FIFO 10 task that is boosted to 80" },
 	{ "starve", scene_starve,
 	  "have a hog starve a task on --peer-cpu, and report after --time" },
 	{ "crowd", scene_crowd, "wait behind --count yielding tasks, one of which runs --time" },
 	{ "spinner", scene_spinner, "spin for --time, and report the longest gap" },
 	{ "overrun", scene_overrun, "be a spinner with a deadline runtime of --work a --period" },
+	{ "jobs", scene_jobs, "with that runtime, work --time and yield; --count times" },
 	{ "latecomer", scene_latecomer,
 	  "be woken while the quota of --cgroup, a --period's, is used up" },
 	{ "past", scene_past, "sleep on a timer that is then armed in the past" },
 	{ "step", scene_step, "sleep on a timer that the wall clock then steps over" },
 	{ "slack", scene_slack, "be a sleeper with a timer slack of --time" },
 	{ "lively", scene_lively, "be a small busy machine for --time, or for ever" },
+	{ "busy", scene_busy, "have --count processes spin for --time, or for ever" },
+	{ "nice", scene_nice, "the same, and one more at nice 19" },
+	{ "idle", scene_idle, "the same, and one more under SCHED_IDLE" },
+	{ "quotas", scene_quotas, "the same, each in a cgroup with a quota of --work a --period" },
+	{ "pairs", scene_pairs, "have --count pairs pass a byte after --work, for --time" },
+	{ "herd", scene_herd, "wake --count threads at once, every --period for --time" },
+	{ "pool", scene_pool, "be a spinner beside a process of --count busy threads" },
+	{ "tangle", scene_tangle,
+	  "have --count threads queue for mutexes, --work each, for --time" },
+	{ "inversion", scene_inversion,
+	  "want a --kind mutex whose holder has --work left, beside a hog of --time" },
+	{ "chain", scene_chain, "want a mutex whose holder waits --time for a --kind of thing" },
+	{ "convoy", scene_convoy,
+	  "the same behind --count waiters, which each keep it for --work" },
+	{ "deadlock", scene_deadlock, "have two threads take two mutexes in opposite orders" },
+	{ "timeout", scene_timeout, "give up after --time on a mutex whose holder sleeps" },
+	{ "mmap_lock", scene_mmap_lock, "map memory while another thread has the lock for that" },
+	{ "nonsense", scene_nonsense, "wait --time on futexes that only look like mutexes" },
+	{ "read", scene_read, "read /dev/nullb0 directly, --count times" },
+	{ "fault", scene_fault, "load from an unread page of /dev/nullb0" },
+	{ "grow", scene_grow, "touch --count MiB, of --kind anon or of /dev/nullb0" },
+	{ "frozen", scene_frozen,
+	  "be frozen for --time in --cgroup, while --kind busy, timer or idle" },
 };
 
 static const struct option options[] = {
@@ -154,6 +182,14 @@ static void apply_option(struct settings *settings, int option, const char *valu
 void report(const char *key, int64_t value)
 {
 	printf(",\"%s\":%" PRId64, key, value);
+}
+
+void linger(void)
+{
+	puts("}");
+	fflush(stdout);
+	for (;;)
+		pause();
 }
 
 static void play(const struct scene *scene, const struct settings *settings)

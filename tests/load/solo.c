@@ -10,7 +10,7 @@
 
 #include "load.h"
 
-static int64_t end_time(const struct settings *settings)
+int64_t end_time(const struct settings *settings)
 {
 	return settings->time_ns ? now_ns() + settings->time_ns : INT64_MAX;
 }
@@ -26,7 +26,7 @@ void scene_sleeper(const struct settings *settings)
 
 	for (long i = 0; i < settings->count; i++) {
 		spin_for(settings->work_ns);
-		due += settings->period_ns;
+		due = settings->time_ns ? now_ns() + settings->time_ns : due + settings->period_ns;
 		sleep_until(due);
 
 		const int64_t late = now_ns() - due;

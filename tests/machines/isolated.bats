@@ -47,3 +47,21 @@ load ../guest/guest
 	check "$added"'$sampled | added("others") | at_least(100)'
 	check '$events[0].cpus | is("0-1")'
 }
+
+@test "outliers on an isolated CPU are explained with no interrupt and no thread there" {
+	guest --append "isolcpus=1 irqaffinity=0" <<-'EOF'
+		irq_works() { /boot/awk '$1 == "IWI:" { print $3 }' /proc/interrupts; }
+		load_latmon
+		start events.jsonl latmon events --json -C 1 --period 0
+		irq_works >irq_works.jsonl
+		latmon-load queue --prio 50 --cpu 1 >victim.json
+		await ${pid[events]} grep -q '"comm": *"queue"' events.jsonl
+		irq_works >>irq_works.jsonl
+		status_field "$(pgrep -xP 2 latmon)" Cpus_allowed_list
+		echo "$REPLY" >allowed.txt
+		stop events
+	EOF
+	check '$events | wait_of($victim) | explains($victim), (.causes[0].tid | is($victim.first))'
+	check '$irq_works | .[1] - .[0] | is(0)'
+	check '$allowed | is("0\n")'
+}

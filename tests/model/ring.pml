@@ -17,7 +17,7 @@ mtype = { NOTHING, HEAD_RELEASE, HEAD_ACQUIRE, TAIL_RELEASE, TAIL_ACQUIRE, ENTER
 #define FROZEN 2
 
 mtype removed;
-byte data, head, tail, gate, state, waiting;
+byte data, head, tail, read_seq, state, waiting;
 bool done[8];
 
 #define AFTER(step, barrier)		(done[step] || removed == barrier)
@@ -53,12 +53,12 @@ inline reuse()
 inline freeze()
 {
 	do
-	STORE(0, true, gate, 1)
+	STORE(0, true, read_seq, 1)
 	LOAD(1, AFTER(0, ENTER_FENCE), state == ARMED)
 	STORE(2, AFTER(0, ENTER_FENCE) && AFTER(1, STATE_ACQUIRE), data, 1)
-	STORE(3, done[0] && AFTER(1, LEAVE_RELEASE) && AFTER(2, LEAVE_RELEASE), gate, 2)
+	STORE(3, done[0] && AFTER(1, LEAVE_RELEASE) && AFTER(2, LEAVE_RELEASE), read_seq, 2)
 	STORE(4, true, state, FROZEN)
-	LOAD(5, AFTER(4, FREEZE_FENCE), gate % 2 == 0)
+	LOAD(5, AFTER(4, FREEZE_FENCE), read_seq % 2 == 0)
 	LOAD(6, AFTER(4, FREEZE_FENCE) && AFTER(5, WAIT_ACQUIRE), data == 0)
 	:: FOUR_DONE && done[4] && done[5] && done[6] -> break
 	od

@@ -2,36 +2,54 @@
 /*
  * Writes the capture of a made-up run to standard output. Arguments are NAME=VALUE: see settings.
  * Each second has 200 wakeups of about 20 us, and as many reads. With hog=NAME, that task takes
- * 10 ms from every 50th of both.
+ * 10 ms from every 50th of both. With holder=NAME, the server stalls once a second for 30 ms on a
+ * lock of that task: 20 ms behind "batch", 9 ms while the holder runs, and 1 ms for its own CPU.
  */
 #include <err.h>
 #include <math.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/bucket.h"
-#include "lib/capture/builder.h"
-#include "lib/capture/writer.h"
-#include "lib/duration.h"
-#include "lib/marks.h"
+#include "base/duration.h"
+#include "record/hist.h"
+#include "record/marks.h"
+#include "source/builder.h"
+#include "source/capture/writer.h"
 
 #define WAKEUPS	 200
 #define HOG_NS	 (10 * NS_PER_MS)
 #define WORKERS	 4
 #define START_NS (100 * NS_PER_S)
 
-static const char *hog = "";
+static const char *hog = "", *holder = "";
 static uint64_t seed = 1, seconds = 30, period_us = 1000, starved_ms, churn, scopes;
+static uint64_t spike_us, spikes = 1, preempted_us, failed_cpus, untracked, lost, idle;
+static uint64_t stalls, hung_ms, excused, read_us, cached;
 
 static const struct setting {
 	const char *name;
 	uint64_t *value;
 } settings[] = {
-	{ "seed=", &seed },	      { "seconds=", &seconds },
-	{ "period_us=", &period_us }, { "starved_ms=", &starved_ms }, /* a wait that never ends */
-	{ "scopes=", &scopes }, /* 1 for a scope around each read, and one inside it */
-	{ "churn=", &churn },	/* 1 for ever new tasks and stacks */
+	{ "seed=", &seed },
+	{ "seconds=", &seconds },
+	{ "period_us=", &period_us },
+	{ "starved_ms=", &starved_ms }, /* a wait that never ends */
+	{ "scopes=", &scopes },		/* 1 for a scope around each read, and one inside it */
+	{ "churn=", &churn },		/* 1 for ever new tasks and stacks */
+	{ "spike_us=", &spike_us }, /* a wakeup this late, without a record, in each of the last */
+	{ "spikes=", &spikes },	    /* so many seconds */
+	{ "preempted_us=", &preempted_us }, /* one such preempted wait */
+	{ "failed_cpus=", &failed_cpus },   /* these three are in second 1 only */
+	{ "untracked=", &untracked },
+	{ "lost=", &lost },
+	{ "idle=", &idle },	  /* 1 for ticks and nothing else */
+	{ "stalls=", &stalls },	  /* 1 to measure them; holder= implies it */
+	{ "hung_ms=", &hung_ms }, /* a stall on that lock that never ends */
+	{ "read_us=", &read_us }, /* five such stalls for I/O a second, without records */
+	{ "cached=", &cached },	  /* and so many of 10 us */
+	{ "excused=", &excused }, /* 1 if all that end are excused */
 };
 
 static struct capture_writer *writer;
@@ -113,7 +131,7 @@ static void build_wait(struct latmon_task task, uint64_t time_ns, uint64_t wait_
 	builder.wait.time_ns = time_ns;
 	builder.wait.wait_ns = wait_ns;
 	builder.wait.task = task;
-	causes = builder_add_causes(&builder, 2);
+	causes = builder_add_array(&builder, &builder.wait.cause_offset, 2, sizeof(*causes));
 	if (!causes)
 		abort();
 	causes[0] = (struct latmon_cause){ .ns = wait_ns - wait_ns / 10,
@@ -122,6 +140,74 @@ static void build_wait(struct latmon_task task, uint64_t time_ns, uint64_t wait_
 	causes[1] = (struct latmon_cause){ .ns = wait_ns / 10,
 					   .type = LATMON_CAUSE_IRQ,
 					   .name = "eth0" };
+}
+
+static struct latmon_stall *build_stall(uint64_t time_ns, uint64_t ns)
+{
+	struct latmon_stall *stall = (void *)&builder;
+	const struct latmon_task owner = make_task(holder, 800 + seed);
+	const __u64 frames[] = { 3, 2 };
+	struct latmon_cause *causes;
+	struct latmon_task *holders;
+
+	builder_begin(&builder, LATMON_RECORD_STALL, sizeof(*stall));
+	stall->wait.time_ns = time_ns;
+	stall->wait.wait_ns = ns;
+	stall->wait.kind = LATMON_KIND_STALL;
+	stall->wait.flags = LATMON_STALL_USER_LOCK;
+	stall->wait.task = make_task("server", 100);
+	stall->wait.task.prio = 19;
+	stall->wait.task.policy = SCHED_FIFO;
+	stall->reason = LATMON_CAUSE_LOCK;
+	stall->syscall = 202;
+	causes = builder_add_array(&builder, &stall->wait.cause_offset, 3, sizeof(*causes));
+	holders = builder_add_array(&builder, &stall->holder_offset, 1, sizeof(*holders));
+	if (!causes || !holders)
+		abort();
+	*holders = owner;
+	causes[0] = (struct latmon_cause){ .ns = ns - 10 * NS_PER_MS,
+					   .type = LATMON_CAUSE_TASK,
+					   .task = make_task("batch", 700),
+					   .via = { owner.tid } };
+	causes[1] = (struct latmon_cause){ .ns = 9 * NS_PER_MS,
+					   .type = LATMON_CAUSE_LOCK,
+					   .task = owner,
+					   .syscall = LATMON_NONE };
+	causes[2] =
+		(struct latmon_cause){ .ns = NS_PER_MS, .type = LATMON_CAUSE_IRQ, .name = "eth1" };
+	stall->kernel = (struct latmon_stack){ builder.header.size, ARRAY_SIZE(frames) };
+	memcpy(builder.bytes + builder.header.size, frames, sizeof(frames));
+	builder.header.size += sizeof(frames);
+	return stall;
+}
+
+static void count_stall(struct latmon_row *row, unsigned int reason, uint64_t ns, uint64_t woken_ns)
+{
+	RECORD_IN(LATMON_HIST(&now.cpu, LATMON_SERIES_STALL), bucket_of(ns), ns);
+	RECORD_IN(LATMON_HIST(row, LATMON_SERIES_STALL), row_bucket_of(ns), ns);
+	now.cpu.stall_ns[reason - LATMON_FIRST_REASON] += ns - woken_ns;
+	row->stall_ns[reason - LATMON_FIRST_REASON] += ns - woken_ns;
+	now.cpu.unexcused_ns = MAX(now.cpu.unexcused_ns, excused ? 0 : ns);
+}
+
+static void add_stalls(struct interval *interval, bool last)
+{
+	const uint64_t end_ns = interval->snapshot.end_ns;
+
+	for (unsigned int i = 0; i < 5 && read_us; i++)
+		count_stall(&now.rows[1], LATMON_CAUSE_IO, read_us * NS_PER_US, 0);
+	for (unsigned int i = 0; i < cached; i++)
+		count_stall(&now.rows[1], LATMON_CAUSE_IO, 10 * NS_PER_US, 0);
+	if (*holder && !hung_ms) {
+		count_stall(now.rows, LATMON_CAUSE_LOCK, 30 * NS_PER_MS, NS_PER_MS);
+		build_stall(end_ns, 30 * NS_PER_MS)->excused_ns = excused * 30 * NS_PER_MS;
+		check(capture_write_record(writer, &builder.header, &error));
+	}
+	if (hung_ms && last) {
+		build_stall(end_ns, hung_ms * NS_PER_MS)->wait.flags |= LATMON_WAIT_UNFINISHED;
+		interval->stalled[interval->stalled_count++] = &builder.wait;
+		interval->snapshot.stalled = 1;
+	}
 }
 
 static void write_sites(void)
@@ -198,6 +284,25 @@ static void sample(uint64_t time_ns, unsigned int turn)
 	check(capture_write_record(writer, &builder.header, &error));
 }
 
+static void add_mishaps(struct interval *interval, uint64_t second)
+{
+	const struct latmon_lost loss = { .header = { LATMON_RECORD_LOST, sizeof(loss), 0 },
+					  .time_ns = interval->snapshot.end_ns,
+					  .count = lost };
+
+	if (spike_us && second + spikes >= seconds)
+		count(LATMON_SERIES_WAKEUP, spike_us * NS_PER_US);
+	if (second != 1)
+		return;
+	if (preempted_us)
+		count(LATMON_SERIES_PREEMPTED, preempted_us * NS_PER_US);
+	interval->snapshot.failed_cpus = failed_cpus;
+	interval->snapshot.untracked = untracked;
+	now.cpu.lost = lost;
+	if (lost)
+		check(capture_write_record(writer, &loss.header, &error));
+}
+
 static void play_second(uint64_t second)
 {
 	const uint64_t start_ns = START_NS + second * NS_PER_S;
@@ -208,7 +313,7 @@ static void play_second(uint64_t second)
 		.rows = now.rows,
 		.row_count = WORKERS,
 		.syscalls = &now.reads,
-		.syscall_count = 1,
+		.syscall_count = !idle,
 	};
 
 	now = (struct second){};
@@ -216,11 +321,15 @@ static void play_second(uint64_t second)
 		now.rows[i].task_key = 100 + i + churn * (second / 20) * WORKERS;
 		now.rows[i].task = make_task(i ? "worker" : "server", now.rows[i].task_key);
 	}
-	for (unsigned int turn = 0; turn < WAKEUPS; turn++) {
+	if (idle)
+		count(LATMON_SERIES_TICK, around(4000));
+	for (unsigned int turn = 0; turn < WAKEUPS && !idle; turn++) {
 		wake(start_ns + turn * (NS_PER_S / WAKEUPS), turn);
 		if (turn < 8)
 			sample(start_ns + turn * (NS_PER_S / WAKEUPS), turn);
 	}
+	add_mishaps(&interval, second);
+	add_stalls(&interval, second + 1 == seconds);
 	if (starved_ms && second + 1 == seconds) {
 		build_wait(make_task("starved", 99), start_ns + NS_PER_S, starved_ms * NS_PER_MS);
 		builder.wait.flags = LATMON_WAIT_UNFINISHED;
@@ -238,14 +347,19 @@ static void parse_setting(const char *text)
 			return;
 		}
 	}
-	if (strncmp(text, "hog=", 4) != 0)
+	if (!strncmp(text, "hog=", 4))
+		hog = text + 4;
+	else if (!strncmp(text, "holder=", 7))
+		holder = text + 7;
+	else
 		errx(1, "no such setting: %s", text);
-	hog = text + 4;
 }
 
 int main(int argc, char **argv)
 {
-	static const struct names names = { NULL, name_frame, name_cgroup, find_quota };
+	static const struct names names = { .symbol = name_frame,
+					    .cgroup_path = name_cgroup,
+					    .cgroup_quota = find_quota };
 	struct capture_description description = {
 		.start_ns = START_NS,
 		.config = { .flags = LATMON_CONFIG_SAMPLES | LATMON_CONFIG_SYSCALLS,
@@ -260,6 +374,11 @@ int main(int argc, char **argv)
 	srand48((long)seed);
 	description.config.period_ns = period_us * NS_PER_US;
 	description.config.flags |= scopes ? CAPTURE_SCOPES : 0;
+	if (stalls || *holder) {
+		description.config.flags |= LATMON_CONFIG_STALLS | LATMON_CONFIG_SWITCHES;
+		description.config.later_threshold_ns[LATMON_KIND_STALL - LATMON_KINDS] =
+			20 * NS_PER_MS;
+	}
 	check(capture_writer_open(&writer, STDOUT_FILENO, &description, &names, NULL, &error));
 	if (scopes)
 		write_sites();

@@ -58,6 +58,20 @@ function cells(section) {
 		`${all(`#${section} tbody tr`)}.map(row => [...row.cells].map(cell => cell.textContent))`);
 }
 
+async function useStalls() {
+	const outliers = await cells('outliers');
+
+	await browser.click('#outliers tbody tr');
+	return {
+		outliers,
+		detail: (await browser.texts('#outliers pre'))[0],
+		stallers: await cells('stalls'),
+		tasks: await cells('tasks'),
+		colours: await browser.evaluate(
+			`${all('#stalls .bar span')}.map(part => getComputedStyle(part).backgroundColor)`),
+	};
+}
+
 /** @param {string} name @param {() => Promise<object>} use */
 async function visit(name, use = async () => ({})) {
 	await browser.open(`${name}.html`);
@@ -86,9 +100,11 @@ async function main() {
 	try {
 		console.log(JSON.stringify({
 			report: await visit('report', useReport),
+			stalls: await visit('stalls', useStalls),
+			stall_diff: await visit('stall_diff', async () => ({ reasons: await cells('stalled-time') })),
 			hour: await visit('hour'),
 			empty: await visit('empty'),
-			diff: await visit('diff', async () => ({ waits: await cells('waits') })),
+			diff: await visit('diff', async () => ({ waits: await cells('waits'), maxima: await cells('maxima') })),
 		}));
 	} finally {
 		await browser.close();

@@ -8,12 +8,11 @@
 #include <unistd.h>
 
 #include "../unit/made_up_samples.h"
-#include "lib/capture/writer.h"
+#include "source/capture/writer.h"
 
-static int keep_frames(void *context __maybe_unused, struct latmon_sample *sample __maybe_unused,
-		       __u64 *frames __maybe_unused)
+static void keep_frames(void *context __maybe_unused, struct latmon_sample *sample __maybe_unused,
+			__u64 *frames __maybe_unused)
 {
-	return 0;
 }
 
 static struct error error;

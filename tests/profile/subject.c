@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,6 +44,48 @@ static SEPARATE void take_turns(const char *rounds)
 static void burn_for(const char *milliseconds)
 {
 	hot(strtol(milliseconds, NULL, 10) * MS);
+}
+
+static SEPARATE void quarter(int64_t length_ns)
+{
+	burn(length_ns);
+}
+
+static SEPARATE void remainder_of_period(int64_t length_ns)
+{
+	burn(length_ns);
+}
+
+/* Keeps to a grid for 3 s, and prints what each part took by its own clock. */
+static void run_loop(const char *milliseconds, bool sleeps)
+{
+	const int64_t period_ns = strtol(milliseconds, NULL, 10) * MS, start_ns = clock_ns();
+	int64_t quarter_ns = 0;
+
+	for (int64_t due_ns = start_ns + period_ns; due_ns <= start_ns + 3000 * MS;
+	     due_ns += period_ns) {
+		const struct timespec due = { due_ns / (1000 * MS), due_ns % (1000 * MS) };
+		const int64_t before_ns = clock_ns();
+
+		quarter(period_ns / 4);
+		quarter_ns += clock_ns() - before_ns;
+		if (sleeps)
+			clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
+		else
+			remainder_of_period(due_ns - clock_ns());
+	}
+	printf("{\"quarter_ns\":%" PRId64 ",\"rest_ns\":%" PRId64 "}\n", quarter_ns,
+	       clock_ns() - start_ns - quarter_ns);
+}
+
+static void busy_loop(const char *milliseconds)
+{
+	run_loop(milliseconds, false);
+}
+
+static void sleeping_loop(const char *milliseconds)
+{
+	run_loop(milliseconds, true);
 }
 
 static void *in_thread(void *milliseconds)
@@ -126,9 +169,17 @@ static const struct step {
 	const char *name;
 	void (*take)(const char *value);
 } steps[] = {
-	{ "turns", take_turns }, { "burn", burn_for },	   { "thread", burn_in_thread },
-	{ "descend", descend },	 { "plugin", run_plugin }, { "time", ask_the_time },
-	{ "jit", run_jit_code }, { "stop", stop },	   { NULL, NULL },
+	{ "turns", take_turns },
+	{ "burn", burn_for },
+	{ "thread", burn_in_thread },
+	{ "descend", descend },
+	{ "plugin", run_plugin },
+	{ "time", ask_the_time },
+	{ "jit", run_jit_code },
+	{ "stop", stop },
+	{ "busy_loop", busy_loop },
+	{ "sleeping_loop", sleeping_loop },
+	{ NULL, NULL },
 };
 
 int main(int argc, char **argv)

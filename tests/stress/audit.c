@@ -50,6 +50,30 @@ static void audit_wait(const struct monitor *monitor, const struct latmon_wait *
 	board->counts[EXPLAINED]++;
 }
 
+static void audit_stall(const struct monitor *monitor, const struct latmon_stall *stall)
+{
+	const struct latmon_task *holders = (const void *)stall + stall->holder_offset;
+
+	REQUIRE(monitor->flags & LATMON_CONFIG_STALLS, "flags %#x", monitor->flags);
+	audit_wait(monitor, &stall->wait);
+	REQUIRE(stall->excused_ns <= stall->wait.wait_ns, "%llu and %llu", stall->excused_ns,
+		stall->wait.wait_ns);
+	REQUIRE(stall->holder_count <=
+			(stall->reason == LATMON_CAUSE_LOCK ? LATMON_MAX_HOLDERS : 0),
+		"%u holders for the reason %u", stall->holder_count, stall->reason);
+	REQUIRE(!(stall->circle >> (1 + stall->holder_count)), "%#x with %u holders", stall->circle,
+		stall->holder_count);
+	for (unsigned int i = 0; i < stall->holder_count; i++)
+		REQUIRE(holders[i].tid && holders[i].tid != stall->wait.task.tid, "holder %u is %u",
+			i, holders[i].tid);
+	board->counts[LOCK_STALLS] += stall->reason == LATMON_CAUSE_LOCK;
+	board->counts[FAULT_STALLS] += stall->reason == LATMON_CAUSE_FAULT;
+	board->counts[MEMORY_STALLS] += stall->reason == LATMON_CAUSE_MEMORY;
+	board->counts[FROZEN_STALLS] += stall->reason == LATMON_CAUSE_FROZEN;
+	board->counts[CHAINS] += stall->holder_count > 1;
+	board->counts[UNFINISHED_STALLS] += !!(stall->wait.flags & LATMON_WAIT_UNFINISHED);
+}
+
 static void audit_syscall(const struct monitor *monitor, const struct latmon_syscall *call)
 {
 	audit_length(monitor, call->duration_ns, "a system call");
@@ -65,6 +89,9 @@ void audit_record(const struct monitor *monitor, const struct latmon_record *rec
 	case LATMON_RECORD_WAIT:
 		audit_wait(monitor, body);
 		break;
+	case LATMON_RECORD_STALL:
+		audit_stall(monitor, body);
+		break;
 	case LATMON_RECORD_TICK:
 		audit_length(monitor, ((const struct latmon_tick *)body)->late_ns, "a late tick");
 		break;
@@ -75,6 +102,10 @@ void audit_record(const struct monitor *monitor, const struct latmon_record *rec
 	case LATMON_RECORD_SWITCH:
 		audit_length(monitor, ((const struct latmon_switch *)body)->wait_ns,
 			     "a switch's wait");
+		break;
+	case LATMON_RECORD_THROTTLE:
+		audit_length(monitor, ((const struct latmon_throttle *)body)->duration_ns,
+			     "a throttling");
 		break;
 	case LATMON_RECORD_SYSCALL:
 		audit_syscall(monitor, body);
@@ -112,41 +143,62 @@ static void audit_hist(const struct latmon_hist *hist)
 		hist->sum_ns);
 }
 
-static void audit_rows(const struct monitor *monitor, const uint64_t cpus_ns[LATMON_SERIES])
+/* A reason's time ends at the waking, and so is only part of its stall. */
+static void audit_reasons(const struct latmon_cpu_stats *stats)
 {
-	uint64_t rows_ns[LATMON_ROW_SERIES] = {};
+	const struct latmon_hist *hist = LATMON_HIST(stats, LATMON_SERIES_STALL);
+	uint64_t sum_ns = 0;
+
+	for (unsigned int i = 0; i < LATMON_REASONS; i++)
+		sum_ns += stats->stall_ns[i];
+	REQUIRE(sum_ns <= hist->sum_ns && stats->unexcused_ns <= hist->max_ns,
+		"%" PRIu64 " of %llu, %llu of %llu", sum_ns, hist->sum_ns, stats->unexcused_ns,
+		hist->max_ns);
+}
+
+static void audit_rows(const struct monitor *monitor, const uint64_t cpus_ns[LATMON_ALL_SERIES])
+{
+	uint64_t rows_ns[LATMON_ALL_SERIES] = {};
 	const struct latmon_row *row;
 
 	for (uint32_t i = 0; (row = fetch(monitor, LATMON_PART_ROWS, i)); i++) {
-		for (unsigned int series = 0; series < LATMON_ROW_SERIES; series++) {
-			audit_maximum(monitor, series, row->hist[series].max_ns);
-			rows_ns[series] += row->hist[series].sum_ns;
+		for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++) {
+			if (series == LATMON_SERIES_TICK)
+				continue;
+			audit_maximum(monitor, series, LATMON_HIST(row, series)->max_ns);
+			rows_ns[series] += LATMON_HIST(row, series)->sum_ns;
 		}
 	}
-	for (unsigned int series = 0; series < LATMON_ROW_SERIES; series++)
-		REQUIRE(rows_ns[series] == cpus_ns[series], "%" PRIu64 " and %" PRIu64,
-			rows_ns[series], cpus_ns[series]);
+	for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++)
+		REQUIRE(series == LATMON_SERIES_TICK || rows_ns[series] == cpus_ns[series],
+			"%" PRIu64 " and %" PRIu64, rows_ns[series], cpus_ns[series]);
 }
 
 void audit_snapshot(struct monitor *monitor)
 {
-	uint64_t sums_ns[LATMON_SERIES] = {};
+	uint64_t sums_ns[LATMON_ALL_SERIES] = {};
 	const struct latmon_cpu_stats *stats;
+	const struct latmon_stall *stall;
 	const struct latmon_wait *wait;
 
 	CALL(monitor->fd, SNAPSHOT, &SIZED(latmon_snapshot));
 	for (uint32_t i = 0; (stats = fetch(monitor, LATMON_PART_CPUS, i)); i++) {
 		monitor->counted[stats->cpu].produced += stats->produced;
 		monitor->counted[stats->cpu].lost += stats->lost;
-		for (unsigned int series = 0; series < LATMON_SERIES; series++) {
-			audit_hist(&stats->hist[series]);
-			audit_maximum(monitor, series, stats->hist[series].max_ns);
-			sums_ns[series] += stats->hist[series].sum_ns;
+		for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++) {
+			const struct latmon_hist *hist = LATMON_HIST(stats, series);
+
+			audit_hist(hist);
+			audit_maximum(monitor, series, hist->max_ns);
+			sums_ns[series] += hist->sum_ns;
 		}
+		audit_reasons(stats);
 	}
 	if (monitor->flags & LATMON_CONFIG_ROWS)
 		audit_rows(monitor, sums_ns);
 	for (uint32_t i = 0; (wait = fetch(monitor, LATMON_PART_UNFINISHED, i)); i++)
 		audit_wait(monitor, wait);
+	for (uint32_t i = 0; (stall = fetch(monitor, LATMON_PART_STALLED, i)); i++)
+		audit_stall(monitor, stall);
 	board->counts[SNAPSHOTS]++;
 }

@@ -20,21 +20,26 @@
 struct board *board;
 
 static const char *const activity_names[ACTIVITIES] = {
-	[ENDED_MAPPED] = "mapped",     [ENDED_OVERWRITING] = "overwriting",
-	[ENDED_TEXT] = "text",	       [KILLED] = "killed",
-	[FILTERS] = "filters",	       [CHANGES] = "changes",
-	[SNAPSHOTS] = "snapshots",     [FREEZES] = "freezes",
-	[DELIVERED] = "delivered",     [LOST] = "lost",
-	[EXPLAINED] = "explained",     [THROTTLED] = "throttled",
-	[HOTPLUGS] = "hotplugs",       [FORKS] = "forks",
-	[HANDOFFS] = "handoffs",       [BURSTS] = "bursts",
-	[CGROUPS_REMOVED] = "cgroups",
+	[ENDED_MAPPED] = "mapped",	 [ENDED_OVERWRITING] = "overwriting",
+	[ENDED_TEXT] = "text",		 [KILLED] = "killed",
+	[FILTERS] = "filters",		 [CHANGES] = "changes",
+	[SNAPSHOTS] = "snapshots",	 [FREEZES] = "freezes",
+	[DELIVERED] = "delivered",	 [LOST] = "lost",
+	[EXPLAINED] = "explained",	 [THROTTLED] = "throttled",
+	[HOTPLUGS] = "hotplugs",	 [FORKS] = "forks",
+	[HANDOFFS] = "handoffs",	 [BURSTS] = "bursts",
+	[CGROUPS_REMOVED] = "cgroups",	 [FIGHTS] = "fights",
+	[CONFINEMENTS] = "confinements", [LOCK_STALLS] = "lock",
+	[FAULT_STALLS] = "fault",	 [MEMORY_STALLS] = "memory",
+	[FROZEN_STALLS] = "frozen",	 [CHAINS] = "chains",
+	[UNFINISHED_STALLS] = "stalled",
 };
 
 struct plan {
 	const char *round_name;
 	void (*round)(void);
 	unsigned int workers;
+	unsigned int activities; /* how many of them must happen */
 	int64_t length_ns;
 	unsigned long long rounds;
 	uint64_t seed;
@@ -95,7 +100,7 @@ static void print_counts(const struct plan *plan)
 
 static bool is_done(const struct plan *plan)
 {
-	for (unsigned int i = 0; i < ACTIVITIES; i++)
+	for (unsigned int i = 0; i < plan->activities; i++)
 		if (!board->counts[i])
 			return false;
 	return elapsed_ns() >= plan->length_ns && board->rounds >= plan->rounds;
@@ -152,10 +157,10 @@ int main(int argc, char **argv)
 	struct plan plan;
 
 	if (argc == 4 && !strcmp(argv[1], "monitors"))
-		plan = (struct plan){ "monitors", run_monitor, LATMON_MAX_MONITORS,
+		plan = (struct plan){ "monitors", run_monitor, LATMON_MAX_MONITORS, ACTIVITIES,
 				      .length_ns = parse_number(argv[2]) * SECOND };
 	else if (argc == 4 && !strcmp(argv[1], "loads"))
-		plan = (struct plan){ "loads", load_and_unload, 1,
+		plan = (struct plan){ "loads", load_and_unload, 1, LOCK_STALLS,
 				      .rounds = parse_number(argv[2]) };
 	else
 		errx(1, "usage, in a test guest: latmon-stress monitors SECONDS|loads COUNT SEED");

@@ -10,7 +10,7 @@
 struct ring {
 	const struct latmon_ring_header *header;
 	struct latmon_ring_reader *reader;
-	uint64_t delivered, told_lost;
+	uint64_t delivered, told_lost, last_ns;
 };
 
 static void *map(const struct monitor *monitor, uint64_t offset, size_t size, int protection)
@@ -40,6 +40,19 @@ static void map_new_rings(const struct monitor *monitor, struct ring rings[MAX_C
 	}
 }
 
+/* The kernel's fast clock can step back by nanoseconds. */
+static void audit_order(struct ring *ring, const struct latmon_record *record)
+{
+	uint64_t time_ns;
+
+	if (record->type == LATMON_RECORD_PAD)
+		return;
+	time_ns = ((const struct latmon_lost *)record)->time_ns;
+	REQUIRE(time_ns + 1000 >= ring->last_ns, "type %u at %" PRIu64 " after %" PRIu64,
+		record->type, time_ns, ring->last_ns);
+	ring->last_ns = time_ns;
+}
+
 /* Returns where it ended. */
 static uint64_t walk(const struct monitor *monitor, struct ring *ring, uint64_t tail)
 {
@@ -60,6 +73,7 @@ static uint64_t walk(const struct monitor *monitor, struct ring *ring, uint64_t 
 			ring->told_lost += ((const struct latmon_lost *)body)->count;
 		else if (record->type != LATMON_RECORD_PAD)
 			ring->delivered++;
+		audit_order(ring, record);
 		audit_record(monitor, record);
 		tail += record->size;
 	}
@@ -88,6 +102,7 @@ static void look_while_frozen(const struct monitor *monitor, struct ring rings[M
 			continue;
 		ring->delivered = 0;
 		ring->told_lost = 0;
+		ring->last_ns = 0;
 		head = walk(monitor, ring, ring->header->oldest);
 		REQUIRE(head == __atomic_load_n(&ring->header->head, __ATOMIC_ACQUIRE),
 			"frozen ring %u moved", ring->header->cpu);

@@ -19,8 +19,11 @@ module_allocations() {
 	grep -c '\[latmon\]' /proc/vmallocinfo || true
 }
 
+# A memory cgroup stays for as long as any page is charged to it. latmon holds no reference to those.
 dying_cgroups() {
-	awk '$1 == "nr_dying_descendants" { print $2 }' /sys/fs/cgroup/cgroup.stat
+	echo 3 >/proc/sys/vm/drop_caches
+	awk '{ count[$1] = $2 } END { print count["nr_dying_descendants"] - count["nr_dying_subsys_memory"] }' \
+		/sys/fs/cgroup/cgroup.stat
 }
 
 # settle LIMIT COMMAND...: much is freed a grace period or two later. Prints what the command does

@@ -21,7 +21,8 @@ bool try_ioctl(int fd, unsigned long command, void *argument, int excuse, const 
 /* The shortest is rare, since it leaves an emulated CPU little time for anything else. */
 static uint64_t random_period(void)
 {
-	static const uint64_t periods[] = { 0, 0, 7 * MS, 30 * MS, 100 * MS, LATMON_MAX_PERIOD_NS };
+	static const uint64_t periods[] = { 0,	     0,	       LATMON_DEFAULT_PERIOD_NS, 7 * MS,
+					    30 * MS, 100 * MS, LATMON_MAX_PERIOD_NS };
 
 	return random_below(256) ? PICK(periods) : LATMON_MIN_PERIOD_NS;
 }
@@ -30,8 +31,9 @@ static void vary(struct latmon_config *config)
 {
 	config->flags ^= random_below(2) ? LATMON_CONFIG_NOHZ_FULL : 0;
 	config->period_ns = random_period();
-	for (unsigned int kind = 0; kind < LATMON_KINDS; kind++)
-		config->threshold_ns[kind] = PICK(thresholds);
+	for (unsigned int kind = 0; kind < LATMON_ALL_KINDS; kind++)
+		LATMON_THRESHOLD(config, kind) = PICK(thresholds);
+	config->rt_threshold_ns[LATMON_KIND_STALL] = PICK(thresholds);
 	config->syscall_threshold_ns = PICK(thresholds);
 }
 
@@ -107,7 +109,7 @@ static void configure(struct monitor *monitor)
 	/* Half of the monitors are sparing with flags, so that probes come and go. */
 	config.flags = info.config_flags & random_seed();
 	config.flags &= random_below(2) ? random_seed() | LATMON_CONFIG_CAUSES : UINT32_MAX;
-	config.ring_size = getpagesize() << random_below(6);
+	config.ring_size = getpagesize() << random_below(7);
 	config.microsecond_bins = random_below(4) ? 0 : random_below(2000);
 	vary(&config);
 	CALL(monitor->fd, SET_CONFIG, &config);

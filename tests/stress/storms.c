@@ -175,6 +175,8 @@ void start_storms(void)
 		{ .role = { "futexes", ANY_CPU, FAIR, NULL }, .step = hand_off },
 		{ .role = { "bursts", ANY_CPU, 10, NULL }, .step = burst },
 		{ .role = { "cgroups", ANY_CPU, FAIR, NULL }, .step = churn_cgroups },
+		{ .role = { "locks", ANY_CPU, FAIR, NULL }, .step = fight_over_locks },
+		{ .role = { "limits", ANY_CPU, FAIR, NULL }, .step = confine },
 	};
 
 	write_file(CGROUP_ROOT "/cgroup.subtree_control", "+cpu");

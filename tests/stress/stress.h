@@ -49,10 +49,18 @@ enum activity {
 	HANDOFFS,
 	BURSTS,
 	CGROUPS_REMOVED,
+	FIGHTS,
+	CONFINEMENTS,
+	LOCK_STALLS, /* from here on, what only monitors that live long are likely to see */
+	FAULT_STALLS,
+	MEMORY_STALLS,
+	FROZEN_STALLS,
+	CHAINS,
+	UNFINISHED_STALLS,
 	ACTIVITIES
 };
 
-#define STORMS 5
+#define STORMS 7
 
 /* Shared by all processes. */
 struct board {
@@ -104,6 +112,10 @@ void read_text(struct monitor *monitor);
 pid_t start_monitor(int64_t longest_ns);
 void await_success(pid_t pid);
 void kill_monitor(pid_t pid, int64_t longest_ns);
+
+/* stalls.c: steps of storms. */
+void fight_over_locks(void);
+void confine(void);
 
 /* storms.c */
 const char *churned_cgroup(unsigned int index);

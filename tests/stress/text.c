@@ -48,9 +48,11 @@ static void take_line(struct monitor *monitor, const char *line)
 	}
 	monitor->read[cpu].produced++;
 	board->counts[DELIVERED]++;
-	if (!is_of_type(line, "type=wait "))
+	if (!is_of_type(line, "type=wait ") && !is_of_type(line, "type=stall "))
 		return;
-	audit_length(monitor, field(line, " wait_ns="), line);
+	audit_length(monitor,
+		     field(line, is_of_type(line, "type=wait ") ? " wait_ns=" : " delay_ns="),
+		     line);
 	audit_delay(field(line, " delay_ns="));
 	if (monitor->flags & LATMON_CONFIG_CAUSES)
 		REQUIRE(sum_of_causes(line) == field(line, " delay_ns="), "%s", line);

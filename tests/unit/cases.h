@@ -11,7 +11,7 @@
 
 #include <cmocka.h>
 
-#include "lib/base.h"
+#include "base/base.h"
 
 #define TEST(name) static void name(void **state __maybe_unused)
 

@@ -16,6 +16,7 @@ typedef __u16 u16;
 typedef __u32 u32;
 typedef __u64 u64;
 typedef __s64 s64;
+#define atomic_t int
 
 #define __aligned(bytes) __attribute__((aligned(bytes)))
 #define noinline	 __attribute__((__noinline__))
@@ -31,6 +32,27 @@ typedef __s64 s64;
 #define max(a, b)	  ((a) > (b) ? (a) : (b))
 #define min_t(type, a, b) min((type)(a), (type)(b))
 #define max_t(type, a, b) max((type)(a), (type)(b))
+
+#define swap(a, b)                               \
+	do {                                     \
+		const typeof(a) __swapped = (a); \
+                                                 \
+		(a) = (b);                       \
+		(b) = __swapped;                 \
+	} while (0)
+
+#define round_down(x, power) ((x) & ~((typeof(x))(power)-1))
+#define round_up(x, power)   round_down((x) + (power)-1, power)
+
+static inline void memset64(u64 *words, u64 value, size_t count)
+{
+	while (count--)
+		words[count] = value;
+}
+
+static inline void cond_resched(void)
+{
+}
 
 static inline unsigned long __fls(u64 word)
 {

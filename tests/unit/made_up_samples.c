@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "lib/duration.h"
+#include "base/duration.h"
 #include "made_up_samples.h"
 
 #define APP	"app", 10

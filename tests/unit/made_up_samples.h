@@ -3,8 +3,8 @@
 #ifndef LATMON_UNIT_MADE_UP_SAMPLES_H
 #define LATMON_UNIT_MADE_UP_SAMPLES_H
 
-#include "lib/names.h"
-#include "lib/record.h"
+#include "record/names.h"
+#include "record/record.h"
 
 extern const struct names made_up_names;
 

@@ -28,18 +28,22 @@ static int keep_interval(void *context, const struct interval *interval)
 	reading->intervals++;
 	if (reading->check_interval)
 		reading->check_interval(interval);
-	return stats_add_interval(&reading->stats, interval);
+	stats_add_interval(&reading->stats, interval);
+	return 0;
 }
 
 void read_bytes(struct reading *reading, const void *bytes, size_t size)
 {
-	const struct capture_sink sink = { reading, keep_record, keep_interval, NULL };
+	const struct sink sink = { reading, NULL, keep_record, keep_interval };
 	int fd = memfd_create("reading", 0);
 
 	assert_int_equal(pwrite(fd, bytes, size, 0), size);
 	reading->result = capture_open(&reading->capture, fd, &reading->error);
-	if (!reading->result)
-		reading->result = capture_read(reading->capture, &sink, &reading->error);
+	if (!reading->result) {
+		struct source *source = capture_source(reading->capture);
+
+		reading->result = source->read(source, &sink, &reading->error);
+	}
 	close(fd);
 }
 

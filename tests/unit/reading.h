@@ -3,8 +3,8 @@
 #ifndef LATMON_UNIT_READING_H
 #define LATMON_UNIT_READING_H
 
-#include "analysis/stats.h"
-#include "lib/capture/reader.h"
+#include "record/stats.h"
+#include "source/reader.h"
 
 struct reading {
 	int result;

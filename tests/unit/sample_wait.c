@@ -24,7 +24,8 @@ static bool find_quota(void *context __maybe_unused, uint64_t id, struct cpu_quo
 	return id == BACKUP_CGROUP;
 }
 
-const struct names sample_names = { NULL, find_symbol, find_path, find_quota };
+const struct names sample_names = { NULL, find_symbol, find_path, find_quota,
+				    .architecture = "x86_64" };
 const struct latmon_stack sample_stack = { offsetof(struct sample_wait, frames), 2 };
 
 struct sample_wait sample_wait(void)
@@ -34,7 +35,7 @@ struct sample_wait sample_wait(void)
 	sample.wait = (struct latmon_wait){
 		.header = { LATMON_RECORD_WAIT, sizeof(sample), 0 },
 		.wait_ns = 40100000,
-		.task = { 139, 130, "audio-io", ROOT_CGROUP, 99 - 50, SCHED_FIFO, 0 },
+		.task = { 139, 130, "audio-io", ROOT_CGROUP, 99 - 50, SCHED_FIFO, 0, 0 },
 		.waker = { 138, 130, "mixer", LATMON_WAKER_TASK, 0 },
 		.cause_offset = offsetof(struct sample_wait, causes),
 		.cause_size = sizeof(struct latmon_cause),
@@ -42,12 +43,12 @@ struct sample_wait sample_wait(void)
 	};
 	sample.causes[0] = (struct latmon_cause){
 		.ns = 30080000,
-		.task = { 140, 140, "backup", BACKUP_CGROUP, 99 - 80, SCHED_FIFO, 0 },
+		.task = { 140, 140, "backup", BACKUP_CGROUP, 99 - 80, SCHED_FIFO, 0, 0 },
 		.type = LATMON_CAUSE_TASK,
 	};
 	sample.causes[1] = (struct latmon_cause){
 		.ns = 10020000,
-		.task = { 141, 141, "indexer", ROOT_CGROUP, 99 - 70, SCHED_FIFO, 0 },
+		.task = { 141, 141, "indexer", ROOT_CGROUP, 99 - 70, SCHED_FIFO, 0, 0 },
 		.type = LATMON_CAUSE_TASK,
 	};
 	return sample;

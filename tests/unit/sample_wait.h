@@ -5,7 +5,7 @@
 
 #include <latmon/uapi.h>
 
-#include "lib/names.h"
+#include "record/names.h"
 
 #define ROOT_CGROUP   1
 #define BACKUP_CGROUP 7 /* /system.slice/backup.service, with a quota of 10 ms in 100 ms */

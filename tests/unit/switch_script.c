@@ -77,6 +77,10 @@ void script_switch(struct script *script, uint32_t cpu, uint32_t tid, uint32_t f
 		.waker_cpu = LATMON_NONE,
 		.flags = flags | LATMON_SWITCH_PREV_WATCHED | LATMON_SWITCH_NEXT_WATCHED,
 	};
+	/* As in a storm. It must change no figure. */
+	const struct latmon_lost thinned = {
+		{ LATMON_RECORD_LOST, sizeof(thinned), cpu }, script->now, 2, 2
+	};
 
 	if (tid)
 		describe_wait(&change, &script->tasks[tid]);
@@ -86,15 +90,17 @@ void script_switch(struct script *script, uint32_t cpu, uint32_t tid, uint32_t f
 		*prev = (struct script_task){};
 	script->tasks[tid].state = THREAD_RUNNING;
 	script->current[cpu] = tid;
-	if (!script->dropping)
-		assert_int_equal(script->handler(script->context, &change.header), 0);
+	if (script->dropping)
+		return;
+	assert_int_equal(script->handler(script->context, &thinned.header), 0);
+	assert_int_equal(script->handler(script->context, &change.header), 0);
 }
 
 void script_recover(struct script *script, uint32_t cpu)
 {
-	const struct latmon_lost lost = { { LATMON_RECORD_LOST, sizeof(lost), cpu },
-					  script->now,
-					  1 };
+	const struct latmon_lost lost = {
+		{ LATMON_RECORD_LOST, sizeof(lost), cpu }, script->now, 1, 0
+	};
 
 	script->dropping = false;
 	assert_int_equal(script->handler(script->context, &lost.header), 0);

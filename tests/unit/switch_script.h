@@ -3,7 +3,7 @@
 #ifndef LATMON_UNIT_SWITCH_SCRIPT_H
 #define LATMON_UNIT_SWITCH_SCRIPT_H
 
-#include "analysis/threads.h"
+#include "reports/culprits/threads.h"
 
 #define SCRIPT_CPUS	4
 #define SCRIPT_TASKS	256 /* a task's index is its id, and 0 is the idle task */

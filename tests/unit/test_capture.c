@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "cases.h"
-#include "lib/capture/blocks.h"
-#include "lib/capture/format.h"
-#include "lib/capture/writer.h"
+#include "source/capture/blocks.h"
+#include "source/capture/format.h"
+#include "source/capture/writer.h"
 #include "reading.h"
 #include "sample_wait.h"
 
@@ -78,7 +78,7 @@ static struct latmon_task any_task(void)
 {
 	unsigned int id = random_below(random_below(2) ? 4 : 10 * CAPTURE_SLOTS);
 	struct latmon_task task = { id % 7 ? id : LATMON_NONE, id / 2,		"", id % 9,
-				    (__s16)(id % 141 - 1),     random_below(2), 0 };
+				    (__s16)(id % 141 - 1),     random_below(2), 0,  0 };
 
 	snprintf(task.comm, sizeof(task.comm), "fifteen-b%06u", id);
 	return task;
@@ -128,6 +128,8 @@ TEST(a_wait_keeps_its_causes_and_names)
 	struct cpu_quota quota;
 
 	sample.causes[1].stack = sample_stack;
+	sample.causes[0].tasks = 500;
+	sample.causes[1].mixed = LATMON_MIXED_CPU;
 	begin(NULL);
 	put(&sample);
 	end();
@@ -142,12 +144,173 @@ TEST(a_wait_keeps_its_causes_and_names)
 	assert_false(names->cgroup_quota(names->context, ROOT_CGROUP, &quota));
 }
 
-static int keep_the_leaf(void *context __maybe_unused, struct latmon_sample *sample, __u64 *frames)
+static const struct sample_stall {
+	struct latmon_stall stall;
+	struct latmon_task holders[2];
+	__u64 frames[2];
+	struct latmon_cause cause;
+	__u64 holder_frame;
+} sample_stall = {
+	.stall = { .wait = { .header = { LATMON_RECORD_STALL, sizeof(sample_stall), 1 },
+			     .time_ns = 7,
+			     .wait_ns = 6,
+			     .kind = LATMON_KIND_STALL,
+			     .flags = LATMON_STALL_USER_LOCK,
+			     .cause_offset = offsetof(struct sample_stall, cause),
+			     .cause_size = sizeof(struct latmon_cause),
+			     .cause_count = 1 },
+		   .excused_ns = 2,
+		   .limit_bytes = 3,
+		   .syscall = LATMON_NONE,
+		   .reason = LATMON_CAUSE_LOCK,
+		   .circle = 5,
+		   .kernel = { offsetof(struct sample_stall, frames), 1 },
+		   .user = { offsetof(struct sample_stall, frames[1]), 1 },
+		   .holder_offset = offsetof(struct sample_stall, holders),
+		   .holder_size = sizeof(struct latmon_task),
+		   .holder_count = 2 },
+	.holders = { { .tid = 8, .comm = "logger", .boost = 70 }, { .tid = 9 } },
+	.frames = { 0, 1 },
+	.cause = { .ns = 6,
+		   .type = LATMON_CAUSE_SLEEP,
+		   .user_stack = { offsetof(struct sample_stall, holder_frame), 1 },
+		   .syscall = 35,
+		   .via = { 8, LATMON_NONE, 9 } },
+	.holder_frame = 2,
+};
+
+TEST(a_stall_keeps_its_holders_and_stacks)
+{
+	struct sample_stall crowded = sample_stall;
+
+	begin(NULL);
+	put(&sample_stall);
+	end();
+	assert_int_equal(reread(file_size), 0);
+	assert_memory_equal(reading.records[0], &sample_stall, sizeof(sample_stall));
+	assert_true(names_symbol(capture_names(reading.capture), 2)->user);
+
+	assert_true(record_is_valid(&crowded.stall.wait.header, sizeof(crowded)));
+	crowded.stall.holder_size = 0;
+	assert_false(record_is_valid(&crowded.stall.wait.header, sizeof(crowded)));
+}
+
+TEST(stolen_time_and_causes_of_a_later_module_come_back)
+{
+	struct sample_wait sample = sample_wait();
+
+	sample.causes[0] = (struct latmon_cause){ .ns = 1, .type = LATMON_CAUSE_STOLEN };
+	sample.causes[1].type = 200;
+	sample.causes[1].stack = sample_stack;
+	sample.wait.kind = LATMON_MAX_KINDS - 1;
+	begin(NULL);
+	put(&sample);
+	end();
+	assert_int_equal(reread(file_size), 0);
+	assert_memory_equal(reading.records[0], &sample, sizeof(sample));
+}
+
+TEST(an_older_tick_has_its_stack_in_the_place_of_newer_fields)
+{
+	struct latmon_tick tick = { { LATMON_RECORD_TICK, sizeof(tick), 0 }, .late_ns = 9 };
+	const struct latmon_tick *back;
+
+	tick.stack = (struct latmon_stack){ offsetof(struct latmon_tick, cause_offset), 1 };
+	tick.cause_count = 1; /* a part of its one frame */
+	assert_true(record_is_valid(&tick.header, sizeof(tick)));
+	assert_int_equal(outlier_cause_count(&tick.header), 0);
+	begin(NULL);
+	put(&tick);
+	end();
+	assert_int_equal(reread(file_size), 0);
+	back = record_as_tick(reading.records[0]);
+	assert_true(back->late_ns == 9 && back->stack.depth == 1 && !back->cause_count);
+}
+
+TEST(sampled_waits_throttlings_and_losses_of_either_length_come_back)
+{
+	const struct latmon_wait_sample share = {
+		.header = { LATMON_RECORD_WAIT_SAMPLE, sizeof(share), 1 },
+		.time_ns = 2,
+		.task = any_task(),
+		.cause = sample_wait().causes[0],
+		.kind = LATMON_KIND_PREEMPTED,
+	};
+	const struct latmon_throttle throttle = {
+		{ LATMON_RECORD_THROTTLE, sizeof(throttle), 1 }, 3, 4, ROOT_CGROUP
+	};
+	const struct latmon_lost lost = { { LATMON_RECORD_LOST, sizeof(lost), 1 }, 5, 7, 6 };
+	struct latmon_lost older = lost;
+
+	older.header.size = offsetof(struct latmon_lost, thinned);
+	begin(NULL);
+	put(&share);
+	put(&throttle);
+	put(&lost);
+	put(&older);
+	end();
+	assert_int_equal(reread(file_size), 0);
+	assert_memory_equal(reading.records[0], &share, sizeof(share));
+	assert_memory_equal(reading.records[1], &throttle, sizeof(throttle));
+	assert_memory_equal(reading.records[2], &lost, sizeof(lost));
+	assert_int_equal(record_gap(reading.records[3]), 7);
+	assert_non_null(names_cgroup(capture_names(reading.capture), BACKUP_CGROUP));
+	assert_non_null(names_cgroup(capture_names(reading.capture), ROOT_CGROUP));
+}
+
+/* The bytes of @record's entry, after @before if that is not NULL. */
+static struct wire_out entry_after(const void *before, const void *record)
+{
+	struct input input = {};
+	struct block_reader blocks = { .input = &input };
+	struct wire_in payload = {}, entry = {};
+	struct wire_out copy = {};
+	uint32_t type = 0;
+
+	begin(NULL);
+	if (before)
+		put(before);
+	put(record);
+	end();
+	input.file = fmemopen(file, file_size, "r");
+	assert_int_equal(block_read_signature(&blocks, &error), 0);
+	while (type != BLOCK_RECORDS)
+		assert_int_equal(block_read(&blocks, &type, &error), 1);
+	assert_int_equal(block_unpack(&blocks, &payload, &error), 0);
+	while (wire_get(&payload))
+		entry = wire_get_bytes(&payload);
+	wire_put_bytes(&copy, entry.at, wire_left(&entry));
+	block_reader_clear(&blocks);
+	fclose(input.file);
+	return copy;
+}
+
+TEST(a_reader_that_skips_the_newer_entries_keeps_the_time)
+{
+	const struct latmon_wait_sample share = {
+		.header = { LATMON_RECORD_WAIT_SAMPLE, sizeof(share), 0 }, .time_ns = 5
+	};
+	const struct latmon_throttle throttle = {
+		{ LATMON_RECORD_THROTTLE, sizeof(throttle), 0 }, 6, 1, 0
+	};
+	const struct latmon_period period = { { LATMON_RECORD_PERIOD, sizeof(period), 0 }, 9, 0 };
+	const void *const newer[] = { &share, &throttle, &sample_stall };
+	struct wire_out alone = entry_after(NULL, &period);
+
+	for (size_t i = 0; i < ARRAY_SIZE(newer); i++) {
+		struct wire_out later = entry_after(newer[i], &period);
+
+		assert_memory_equal(later.bytes, alone.bytes, alone.length);
+		wire_out_clear(&later);
+	}
+	wire_out_clear(&alone);
+}
+
+static void keep_the_leaf(void *context __maybe_unused, struct latmon_sample *sample, __u64 *frames)
 {
 	frames[0] = 1; /* also the number of a kernel frame */
 	sample->user.depth = 1;
 	sample->flags |= LATMON_SAMPLE_USER_CUT;
-	return 0;
 }
 
 static const struct symbol *name_the_leaf(void *context __maybe_unused, uint64_t id __maybe_unused)
@@ -200,8 +363,8 @@ TEST(user_frames_pass_through_the_hook)
 
 TEST(period_changes_losses_and_unknown_records_are_kept)
 {
-	const struct latmon_lost lost = { { LATMON_RECORD_LOST, sizeof(lost), 2 }, 9000, 17 };
-	const struct latmon_lost unknown = { { 200, sizeof(unknown), 2 }, 9500, 0xfeed };
+	const struct latmon_lost lost = { { LATMON_RECORD_LOST, sizeof(lost), 2 }, 9000, 17, 0 };
+	const struct latmon_lost unknown = { { 200, sizeof(unknown), 2 }, 9500, 0xfeed, 0 };
 	const struct capture_info *info;
 
 	begin(NULL);
@@ -231,12 +394,17 @@ static const struct latmon_cpu_stats cpu_stats = {
 	6,
 	7,
 	{ [0] = { 8, 9, 10, { [0] = 1, [LATMON_BUCKETS - 1] = UINT64_MAX / 2 } },
-	  [3].min_ns = LATMON_NEVER }
+	  [3].min_ns = LATMON_NEVER },
+	{ 22, [LATMON_REASONS - 1] = 23 },
+	24,
+	{ { 25, 26, 27, { [5] = 28 } } },
 };
 static const struct latmon_row row = {
 	11,
 	{ .tid = 12, .comm = "row" },
-	{ [2] = { 13, 14, 15, { [LATMON_ROW_BUCKETS - 1] = UINT32_MAX } } }
+	{ [2] = { 13, 14, 15, { [LATMON_ROW_BUCKETS - 1] = UINT32_MAX } } },
+	{ [1] = 29 },
+	{ { 30, 31, 32, { [6] = 33 } } },
 };
 static const struct {
 	__u32 cpu, count;
@@ -249,6 +417,7 @@ static const struct latmon_snapshot snapshot = {
 	.untracked = 19,
 	.unfinished = 20,
 	.failed_cpus = 21,
+	.stalled = 34,
 };
 
 static void put_interval(void)
@@ -262,6 +431,8 @@ static void put_interval(void)
 		.row_count = 1,
 		.unfinished = { &unfinished.wait },
 		.unfinished_count = 1,
+		.stalled = { &sample_stall.stall.wait },
+		.stalled_count = 1,
 		.microseconds = &microseconds,
 		.microseconds_count = 1,
 		.microseconds_stride = sizeof(microseconds),
@@ -280,6 +451,7 @@ static void check_interval(const struct interval *interval)
 	assert_memory_equal(interval_microseconds(interval, 0), &microseconds,
 			    sizeof(microseconds));
 	assert_string_equal(record_cause(interval->unfinished[0], 1)->task.comm, "indexer");
+	assert_true(interval->stalled_count == 1 && interval->stalled[0]->wait_ns == 6);
 }
 
 /* Three seconds of one wait each. @ends gets the file's size after each. */
@@ -377,7 +549,8 @@ static int read_block_of(uint32_t type, const void *payload, size_t size)
 
 TEST(what_a_later_release_adds_is_skipped)
 {
-	static const uint8_t entries[] = { 99, 2, 0xff, 0xff, ENTRY_LOST, 5, 1, 20, 7, 42, 42 };
+	static const uint8_t entries[] = { 99, 2, 0xff, 0xff, LATMON_RECORD_LOST, 5, 1,
+					   20, 7, 42,	42 };
 
 	assert_int_equal(read_block_of(BLOCK_RECORDS, entries, sizeof(entries)), 0);
 	assert_int_equal(record_time(reading.records[0]), 10);
@@ -392,9 +565,11 @@ TEST(what_a_later_release_adds_is_skipped)
 
 TEST(nonsense_under_a_good_checksum_is_refused)
 {
-	static const uint8_t past_the_end[] = { ENTRY_LOST, 9, 0 };
-	static const uint8_t no_such_cpu[] = { ENTRY_LOST, 3, 0xff, 0xff, 0x7f };
-	static const uint8_t no_such_frame[] = { ENTRY_SAMPLE, 10, 0, 0, 0, 0, 0, 0, 0, 0, 1, 5 };
+	static const uint8_t past_the_end[] = { LATMON_RECORD_LOST, 9, 0 };
+	static const uint8_t no_such_cpu[] = { LATMON_RECORD_LOST, 3, 0xff, 0xff, 0x7f };
+	static const uint8_t no_such_frame[] = {
+		LATMON_RECORD_SAMPLE, 10, 0, 0, 0, 0, 0, 0, 0, 0, 1, 5
+	};
 
 	assert_int_equal(read_block_of(BLOCK_RECORDS, past_the_end, sizeof(past_the_end)),
 			 -EBADMSG);
@@ -415,6 +590,11 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(switches_come_back_exactly),
 		cmocka_unit_test(a_wait_keeps_its_causes_and_names),
+		cmocka_unit_test(a_stall_keeps_its_holders_and_stacks),
+		cmocka_unit_test(stolen_time_and_causes_of_a_later_module_come_back),
+		cmocka_unit_test(an_older_tick_has_its_stack_in_the_place_of_newer_fields),
+		cmocka_unit_test(sampled_waits_throttlings_and_losses_of_either_length_come_back),
+		cmocka_unit_test(a_reader_that_skips_the_newer_entries_keeps_the_time),
 		cmocka_unit_test(user_frames_pass_through_the_hook),
 		cmocka_unit_test(period_changes_losses_and_unknown_records_are_kept),
 		cmocka_unit_test(intervals_come_back_exactly),

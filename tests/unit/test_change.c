@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
-#include "analysis/change.h"
-#include "analysis/heat.h"
+#include "reports/diff/diff.h"
+#include "reports/page/heat.h"
 #include "cases.h"
 
 #define MEAN_NS 1000000

@@ -10,10 +10,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "analysis/scopes.h"
+#include "reports/scopes/scopes.h"
 #include "cases.h"
-#include "lib/clock.h"
-#include "lib/collector.h"
+#include "base/clock.h"
+#include "source/module/collector.h"
 
 #define RING_SIZE  COLLECTOR_MIN_RING_SIZE
 #define RING_MARKS (RING_SIZE / sizeof(struct latmon_scope_mark))
@@ -42,14 +42,15 @@ static int end(void **state __maybe_unused)
 static int add_record(void *context, const struct latmon_record *record)
 {
 	assert_true(record_is_valid(record, record->size));
-	return scopes_add(context, record);
+	scopes_add(context, record);
+	return 0;
 }
 
 static void drain(bool last)
 {
 	assert_int_equal(collector_drain(collector, last, add_record, scopes), 0);
 	if (last)
-		assert_int_equal(scopes_finish(scopes), 0);
+		scopes_finish(scopes);
 }
 
 /* Drains @drains times whenever the program stops itself, and once after its end. */
@@ -93,7 +94,8 @@ TEST(marks_nest_across_languages_and_libraries)
 	run("modules", "3", 0);
 	assert_int_equal(count_of(MODULES), 1);
 	assert_int_equal(scopes->nesting.counts.marks, 12);
-	assert_string_equal(scopes->shapes.list[0]->rows[4].site->file, "tests/marks/library.c");
+	assert_string_equal(scopes->shapes.list[0]->rows[4].location->file,
+			    "tests/marks/library.c");
 	assert_int_equal(scopes->shapes.list[0]->rows[4].count, 3);
 }
 

@@ -38,7 +38,7 @@ static void pass_time(void)
 	}
 }
 
-/* The last switch or end of an interrupt, which proves that interrupts were on. */
+/* The last switch, softirq or end of an interrupt, which proves that interrupts were on. */
 static u64 unmasked_ns;
 
 static void find_timer_overdue(void)
@@ -46,7 +46,8 @@ static void find_timer_overdue(void)
 	const u64 due_ns = cpu.now - random_below(min(cpu.now, 60));
 	const u64 since_ns = max(due_ns, unmasked_ns);
 
-	latmon_history_masked(&cpu.history, due_ns, cpu.now, MIN_MASKED_NS);
+	latmon_history_masked(&cpu.history, LATMON_CAUSE_IRQS_OFF, cpu.running.task.tid, due_ns,
+			      cpu.now, MIN_MASKED_NS);
 	if (irq_depth || cpu.now - since_ns < MIN_MASKED_NS)
 		return;
 	for (u64 ns = since_ns; ns < cpu.now; ns++)
@@ -76,9 +77,11 @@ static void act(void)
 	} else if (softirq_name) {
 		latmon_history_softirq_exit(&cpu.history, cpu.now);
 		softirq_name = 0;
+		unmasked_ns = cpu.now;
 	} else if (choice < 3) {
 		softirq_name = 1 + random_below(CULPRITS);
 		latmon_history_softirq_enter(&cpu.history, softirq_name, cpu.now);
+		unmasked_ns = cpu.now;
 	} else if (choice == 3 && cpu.running.task.tid && !cpu.running.kernel_ns) {
 		cpu.running.kernel_ns = cpu.now;
 	} else {
@@ -133,6 +136,19 @@ static void compare(const struct latmon_span *span)
 	u64 totals[TYPES][1 + CULPRITS] = {}, least_ns = UINT64_MAX;
 	unsigned int named = 0;
 
+	/* The same walk finds the cause of any one instant. */
+	if (span->end_ns > span->start_ns) {
+		struct latmon_span instant = *span;
+		struct latmon_share share;
+		struct latmon_walk walk;
+
+		instant.start_ns += random_below(span->end_ns - span->start_ns);
+		instant.end_ns = instant.start_ns + 1;
+		add_up(&instant, totals);
+		replay_walk(&cpu, &walk);
+		latmon_cause_before(&share, &walk, span, instant.end_ns);
+		assert_int_equal(totals[share.type][share_culprit(&share)]--, 1);
+	}
 	add_up(span, totals);
 	for (unsigned int i = 0; i < verdict.count; i++) {
 		const struct latmon_share *share = &verdict.shares[i];
@@ -153,6 +169,30 @@ static void compare(const struct latmon_span *span)
 					named == LATMON_NAMED_CAUSES ? least_ns : 0);
 }
 
+/* Only the oldest part of a tick's lateness may be left unknown. */
+static void compare_tick(struct latmon_span span)
+{
+	struct latmon_share shares[LATMON_TICK_CAUSES];
+	u64 totals[TYPES][1 + CULPRITS] = {};
+	struct latmon_walk walk;
+	unsigned int count;
+
+	replay_walk(&cpu, &walk);
+	count = latmon_causes_of_tick(shares, &walk, &span);
+	for (unsigned int i = 0; i < count; i++) {
+		assert_in_range(shares[i].ns, 1, i ? shares[i - 1].ns : END);
+		span.start_ns += shares[i].type == LATMON_CAUSE_UNKNOWN ? shares[i].ns : 0;
+	}
+	add_up(&span, totals);
+	for (const struct latmon_share *share = shares; share < shares + count; share++) {
+		if (share->type == LATMON_CAUSE_UNKNOWN)
+			continue;
+		assert_int_equal(share->ns, totals[share->type][share_culprit(share)]);
+		span.start_ns += share->ns;
+	}
+	assert_int_equal(span.start_ns, span.end_ns);
+}
+
 TEST(each_nanosecond_goes_to_the_first_cause_that_fits)
 {
 	for (int round = 0; round < 300; round++) {
@@ -163,6 +203,8 @@ TEST(each_nanosecond_goes_to_the_first_cause_that_fits)
 		};
 
 		play();
+		compare_tick((struct latmon_span){ .start_ns = cpu.now - random_below(200),
+						   .end_ns = cpu.now });
 		for (unsigned int i = 0; i < span.throttling_count; i++)
 			throttle(&throttlings[i]);
 		for (int i = 0; i < 40; i++) {

@@ -129,6 +129,37 @@ TEST(the_ring_fills_to_its_last_byte)
 	assert_int_equal(seen.pads, 0);
 }
 
+TEST(no_tail_frees_a_record_that_is_not_published)
+{
+	reset();
+	assert_non_null(latmon_ring_reserve(&ring, LATMON_RECORD_WAIT, SIZE - 512, 0));
+	reader.tail = ring.head;
+	assert_null(latmon_ring_reserve(&ring, LATMON_RECORD_WAIT, 1024, 0));
+}
+
+TEST(a_retracted_record_gives_its_room_back_if_it_is_the_last)
+{
+	struct latmon_wait *first, *second;
+	const struct latmon_lost *lost;
+
+	reset();
+	first = latmon_ring_reserve(&ring, LATMON_RECORD_WAIT, 512, 0);
+	for (int i = 0; i < 100; i++) {
+		second = latmon_ring_reserve(&ring, LATMON_RECORD_WAIT, 1024, 0);
+		latmon_ring_retract(&ring, second);
+	}
+	latmon_ring_retract(&ring, first);
+	latmon_ring_thin(&ring);
+	assert_non_null(latmon_ring_reserve(&ring, LATMON_RECORD_WAIT, 1024, 0));
+	lost = (const void *)pages.data;
+	assert_int_equal(lost->header.type, LATMON_RECORD_LOST);
+	assert_int_equal(lost->thinned, 1);
+	lost = (const void *)&pages.data[512];
+	assert_int_equal(lost->count, 101);
+	assert_int_equal(lost->thinned, 101);
+	assert_int_equal(pages.header.produced - pages.header.lost, 1);
+}
+
 TEST(a_record_that_would_wrap_comes_after_a_pad)
 {
 	reset();
@@ -334,6 +365,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_ring_fills_to_its_last_byte),
+		cmocka_unit_test(no_tail_frees_a_record_that_is_not_published),
+		cmocka_unit_test(a_retracted_record_gives_its_room_back_if_it_is_the_last),
 		cmocka_unit_test(a_record_that_would_wrap_comes_after_a_pad),
 		cmocka_unit_test(a_record_is_unseen_until_committed),
 		cmocka_unit_test(delivered_plus_lost_is_produced),

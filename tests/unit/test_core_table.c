@@ -12,7 +12,7 @@ static struct latmon_slot slots[2 * DEFAULT_TASKS];
 
 static struct latmon_table empty_table(u32 tasks)
 {
-	const struct latmon_table table = { slots, latmon_table_size_for(tasks) };
+	const struct latmon_table table = { slots, latmon_table_size_for(tasks), NULL };
 
 	memset(slots, 0, table.size * sizeof(*slots));
 	return table;

@@ -61,7 +61,7 @@ TEST(moving_a_sleeping_task_is_no_leg)
 	struct latmon_slot slot = {};
 
 	latmon_wait_switch_out(&slot, 100, false);
-	latmon_wait_move(&slot, 150, 7);
+	latmon_wait_move(&slot, 150, 7, false);
 	latmon_wait_waking(&slot, 200);
 	assert_int_equal(latmon_wait_legs(&slot, 200, 300, 2, legs), 1);
 	assert_int_equal(legs[0].start_ns, 200);
@@ -74,9 +74,9 @@ TEST(legs_stay_in_order_and_inside_the_wait_though_clocks_disagree)
 	struct latmon_slot slot = {};
 
 	latmon_wait_switch_out(&slot, 100, true);
-	latmon_wait_move(&slot, 150, 0);
-	latmon_wait_move(&slot, 148, 1);
-	latmon_wait_move(&slot, 202, 2);
+	latmon_wait_move(&slot, 150, 0, false);
+	latmon_wait_move(&slot, 148, 1, false);
+	latmon_wait_move(&slot, 202, 2, false);
 	assert_int_equal(latmon_wait_legs(&slot, 100, 200, 3, legs), 4);
 	assert_int_equal(legs[2].start_ns, 150);
 	assert_int_equal(legs[3].start_ns, 200);
@@ -142,7 +142,7 @@ static void wander(struct latmon_slot *slot, struct truth *truth)
 	truth->leg_count = 1 + random_below(random_below(10) ? 7 : ARRAY_SIZE(truth->legs));
 	truth->legs[0] = (struct latmon_leg){ truth->start_ns, random_below(8192) };
 	for (unsigned int i = 1; i < truth->leg_count; i++) {
-		latmon_wait_move(slot, later(), truth->legs[i - 1].cpu);
+		latmon_wait_move(slot, later(), truth->legs[i - 1].cpu, false);
 		truth->legs[i] = (struct latmon_leg){ now, random_below(8192) };
 	}
 }

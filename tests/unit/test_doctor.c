@@ -3,12 +3,11 @@
 #include <errno.h>
 
 #include "cases.h"
-#include "doctor/checks.h"
-#include "doctor/self_test.h"
-#include "lib/duration.h"
+#include "doctor/doctor.h"
+#include "base/duration.h"
 
 /* The host paused the machine for 30 ms between the hog's last reading and the victim's. */
-static const struct witness paused = {
+static const struct reference paused = {
 	.valid = true,
 	.begin_ns = 100 * NS_PER_MS,
 	.end_ns = 140 * NS_PER_MS,
@@ -18,11 +17,11 @@ static const struct witness paused = {
 
 static const char *judge(unsigned int waits, uint64_t delay_us, uint64_t hog_us)
 {
-	const struct reading reading = { .waits = waits,
-					 .delay_ns = delay_us * NS_PER_US,
-					 .hog_ns = hog_us * NS_PER_US };
+	const struct measurement measured = { .waits = waits,
+					      .delay_ns = delay_us * NS_PER_US,
+					      .hog_ns = hog_us * NS_PER_US };
 
-	return self_test_judge(&paused, &reading) ?: "";
+	return self_test_compare(&paused, &measured) ?: "";
 }
 
 TEST(a_pause_of_the_machine_is_no_disagreement)
@@ -33,11 +32,11 @@ TEST(a_pause_of_the_machine_is_no_disagreement)
 
 TEST(larger_causes_may_cover_the_hog)
 {
-	const struct reading crowded = { .waits = 1,
-					 .delay_ns = 40 * NS_PER_MS,
-					 .covering_ns = 9 * NS_PER_MS };
+	const struct measurement crowded = { .waits = 1,
+					     .delay_ns = 40 * NS_PER_MS,
+					     .covering_ns = 9 * NS_PER_MS };
 
-	assert_null(self_test_judge(&paused, &crowded));
+	assert_null(self_test_compare(&paused, &crowded));
 }
 
 TEST(a_wrong_figure_or_culprit_is_one)
@@ -49,30 +48,47 @@ TEST(a_wrong_figure_or_culprit_is_one)
 	assert_mentions(judge(1, 10000, 4000), "blame");
 }
 
-/* Only the scene's own clocks are involved, so this holds under any load. */
-TEST(the_bounds_of_a_scene_are_in_order)
+TEST(an_inversion_needs_its_holder)
 {
-	for (enum scene_kind kind = SCENE_WAKEUP; kind <= SCENE_PREEMPTED; kind++) {
-		struct witness witness;
+	struct measurement measured = { .waits = 1,
+					.delay_ns = 10 * NS_PER_MS,
+					.hog_ns = 9 * NS_PER_MS };
+	struct reference inversion = paused;
 
-		assert_int_equal(scene_play(kind, false, 0, &witness), 0);
-		assert_int_not_equal(witness.victim, witness.hog);
-		assert_true(witness.hog_ran_ns <= witness.least_ns);
-		assert_true(!witness.valid ||
-			    witness.least_ns <= witness.end_ns - witness.begin_ns);
+	inversion.holder = 7;
+	assert_mentions(self_test_compare(&inversion, &measured), "holder");
+	measured.holder.tid = 8;
+	assert_mentions(self_test_compare(&inversion, &measured), "holder");
+	measured.holder.tid = 7;
+	assert_null(self_test_compare(&inversion, &measured));
+}
+
+/* Only the workload's own clocks are involved, so this holds under any load. */
+TEST(the_bounds_of_a_workload_are_in_order)
+{
+	for (enum workload_kind kind = WORKLOAD_WAKEUP; kind <= WORKLOAD_PREEMPTED; kind++) {
+		struct reference reference;
+
+		assert_int_equal(workload_run(kind, false, 0, &reference), 0);
+		assert_int_not_equal(reference.victim, reference.hog);
+		assert_true(reference.hog_ran_ns <= reference.least_ns);
+		assert_true(!reference.valid ||
+			    reference.least_ns <= reference.end_ns - reference.begin_ns);
 	}
 }
 
 TEST(another_abi_is_a_problem)
 {
-	const struct patient patient = { .root = "/nonexistent",
-					 .module_loaded = true,
-					 .device_tried = true,
-					 .device_errno = EPROTO,
-					 .device_error = { "ABI mismatch" } };
+	const struct host host = { .root = "/nonexistent",
+				   .module_loaded = true,
+				   .device_tried = true,
+				   .device_errno = EPROTO,
+				   .device_error = { "ABI mismatch" } };
 	struct finding finding = {};
 
-	check_device(&patient, &finding);
+	for (const struct check *check = setup_checks; check->name; check++)
+		if (!strcmp(check->name, "device"))
+			check->run(&host, &finding);
 	assert_int_equal(finding.level, LEVEL_PROBLEM);
 	assert_string_equal(finding.summary, "ABI mismatch");
 }
@@ -83,7 +99,8 @@ int main(void)
 		cmocka_unit_test(a_pause_of_the_machine_is_no_disagreement),
 		cmocka_unit_test(larger_causes_may_cover_the_hog),
 		cmocka_unit_test(a_wrong_figure_or_culprit_is_one),
-		cmocka_unit_test(the_bounds_of_a_scene_are_in_order),
+		cmocka_unit_test(an_inversion_needs_its_holder),
+		cmocka_unit_test(the_bounds_of_a_workload_are_in_order),
 		cmocka_unit_test(another_abi_is_a_problem),
 	};
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cases.h"
-#include "lib/rings.h"
+#include "source/module/rings.h"
 
 #define CPUS	  6
 #define RING_SIZE 4096
@@ -14,13 +14,14 @@ struct writer {
 	struct latmon_ring_header *header;
 	const struct latmon_ring_reader *reader;
 	uint64_t told; /* the drops that LOST records have told of */
+	uint64_t told_thinned;
 };
 
 static struct writer writers[CPUS];
 static struct rings rings;
 static struct error error;
 static struct {
-	uint64_t events, lost, latest_ns;
+	uint64_t events, lost, thinned, latest_ns;
 } seen;
 
 static int set_up(void **state __maybe_unused)
@@ -95,10 +96,13 @@ static void produce(struct writer *writer, uint64_t time_ns)
 		.header = { LATMON_RECORD_LOST, sizeof(lost), 0 },
 		.time_ns = time_ns,
 		.count = writer->header->lost - writer->told,
+		.thinned = writer->header->thinned - writer->told_thinned,
 	};
 
-	if (lost.count && put(writer, &lost, sizeof(lost)))
+	if (lost.count && put(writer, &lost, sizeof(lost))) {
 		writer->told += lost.count;
+		writer->told_thinned += lost.thinned;
+	}
 	if (writer->told != writer->header->lost || !put_event(writer, time_ns))
 		writer->header->lost++;
 }
@@ -108,6 +112,7 @@ static int count_record(void *context __maybe_unused, const struct latmon_record
 	if (record_as_lost(record)) {
 		assert_int_not_equal(record_as_lost(record)->count, 0);
 		seen.lost += record_as_lost(record)->count;
+		seen.thinned += record_thinned(record);
 	} else if (record_as_tick(record) || record_as_switch(record)) {
 		assert_true(record_time(record) > seen.latest_ns);
 		seen.latest_ns = record_time(record);
@@ -123,7 +128,7 @@ static int drain(unsigned int limit)
 
 TEST(records_come_in_order_and_each_drop_is_told_once)
 {
-	uint64_t produced = 0;
+	uint64_t produced = 0, thinned = 0;
 
 	for (int round = 0; round < 2000; round++) {
 		unsigned int limit = random_below(400);
@@ -134,13 +139,32 @@ TEST(records_come_in_order_and_each_drop_is_told_once)
 
 			for (uint64_t left = random_below(8); left; left--)
 				produce(writer, ++produced);
+			if (random_below(4))
+				continue;
+			writer->header->thinned++;
+			writer->header->lost++;
+			thinned++;
 		}
 		count = drain(limit);
 		assert_in_range(count, 0, limit);
-		if (count < (int)limit)
-			assert_int_equal(seen.events + seen.lost, produced);
+		if (count == (int)limit)
+			continue;
+		assert_int_equal(seen.events + seen.lost, produced + thinned);
+		assert_int_equal(seen.thinned, thinned);
 	}
-	assert_in_range(seen.lost, 1000, produced / 2);
+	assert_in_range(seen.lost - seen.thinned, 1000, produced / 2);
+}
+
+TEST(a_lost_record_may_be_shorter_or_longer_than_its_structure)
+{
+	const uint64_t older[] = { LATMON_RECORD_LOST | 24 << 16, 1, 5 };
+	const uint64_t newer[] = { LATMON_RECORD_LOST | 48 << 16, 2, 7, 3, ~0ULL, ~0ULL };
+
+	put(&writers[0], older, sizeof(older));
+	put(&writers[0], newer, sizeof(newer));
+	assert_int_equal(drain(10), 2);
+	assert_int_equal(seen.lost, 12);
+	assert_int_equal(seen.thinned, 3);
 }
 
 TEST(a_record_of_a_newer_type_is_stepped_over)
@@ -179,6 +203,9 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup_teardown(records_come_in_order_and_each_drop_is_told_once,
 						set_up, tear_down),
+		cmocka_unit_test_setup_teardown(
+			a_lost_record_may_be_shorter_or_longer_than_its_structure, set_up,
+			tear_down),
 		cmocka_unit_test_setup_teardown(a_record_of_a_newer_type_is_stepped_over, set_up,
 						tear_down),
 		cmocka_unit_test_setup_teardown(a_record_without_a_size_is_an_error_and_no_loop,

@@ -8,23 +8,25 @@
 #include <unistd.h>
 
 #include "cases.h"
-#include "cli/flight_programs.h"
-#include "cli/signals.h"
-#include "lib/duration.h"
+#include "flight/programs.h"
+#include "options/loop.h"
+#include "base/duration.h"
 
 #define PATIENCE_MS 20000
 
-/* How a process ends that starts with @inherited and gets a hangup: it exits with the request. */
+/* How a process ends that starts with @inherited and gets a hangup: with 1 if its loop ended. */
 static int status_after_hangup(sighandler_t inherited)
 {
 	const pid_t pid = fork();
 	int status;
 
 	if (!pid) {
+		struct loop loop = {};
+
 		signal(SIGHUP, inherited);
-		signals_catch();
+		loop_catch_signals(false);
 		raise(SIGHUP);
-		_exit(signals_stop_request());
+		_exit(!loop_wait(&loop, 0));
 	}
 	assert_int_equal(waitpid(pid, &status, 0), pid);
 	return status;
@@ -32,8 +34,8 @@ static int status_after_hangup(sighandler_t inherited)
 
 TEST(a_hangup_asks_to_stop_unless_it_was_ignored)
 {
-	assert_int_equal(status_after_hangup(SIG_DFL), W_EXITCODE(STOP_SIGNAL, 0));
-	assert_int_equal(status_after_hangup(SIG_IGN), W_EXITCODE(STOP_NONE, 0));
+	assert_int_equal(status_after_hangup(SIG_DFL), W_EXITCODE(true, 0));
+	assert_int_equal(status_after_hangup(SIG_IGN), W_EXITCODE(false, 0));
 }
 
 /* Starts a script that waits for a child. Returns a pipe that ends once both are gone. */
@@ -58,13 +60,13 @@ TEST(an_overdue_program_is_killed_with_its_children)
 	struct flight_programs programs = {};
 	struct pollfd family = { .fd = start_family(&programs) };
 
-	assert_true(flight_programs_tend(&programs));
+	assert_true(flight_programs_reap(&programs));
 	assert_int_equal(programs.failed, 0);
 	programs.runs[0].child.released_ns -= 60 * NS_PER_S;
-	flight_programs_tend(&programs);
+	flight_programs_reap(&programs);
 	assert_int_equal(poll(&family, 1, PATIENCE_MS), 1);
 	flight_programs_end(&programs);
-	assert_false(flight_programs_tend(&programs));
+	assert_false(flight_programs_reap(&programs));
 	assert_int_equal(programs.failed, 1);
 	close(family.fd);
 }

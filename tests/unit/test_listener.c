@@ -2,7 +2,7 @@
 #include <errno.h>
 
 #include "cases.h"
-#include "lib/listener.h"
+#include "serve/http.h"
 
 TEST(addresses_are_read_as_people_type_them)
 {

@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/duration.h"
 #include "cases.h"
-#include "export/prometheus.h"
-#include "lib/bucket.h"
+#include "record/hist.h"
+#include "serve/metrics.h"
 #include "sample_wait.h"
 
 #define MINUTE (60 * NS_PER_S)
@@ -36,7 +37,7 @@ static const char *page(void)
 	static char text[1 << 17];
 	FILE *out = fmemopen(text, sizeof(text), "w");
 
-	prometheus_write(out, &metrics, &config);
+	prometheus_write(out, &metrics, &config, NULL);
 	assert_int_equal(fclose(out), 0);
 	return text;
 }
@@ -111,7 +112,7 @@ TEST(a_maximum_stays_for_a_scrape_interval_and_then_goes)
 	}
 }
 
-TEST(throttling_is_the_victims_and_a_task_is_its_own_cgroups)
+TEST(a_wait_adds_no_throttled_time_and_a_task_is_its_own_cgroups)
 {
 	struct sample_wait sample = sample_wait();
 
@@ -121,10 +122,50 @@ TEST(throttling_is_the_victims_and_a_task_is_its_own_cgroups)
 	sample.causes[1].type = LATMON_CAUSE_THROTTLED;
 	metrics_add_record(&metrics, &sample.wait.header, &sample_names);
 	assert_int_equal(row("/system.slice/backup.service", 0)->caused_ns, sample.causes[0].ns);
-	assert_int_equal(row("/", 0)->throttled_ns, sample.causes[1].ns);
+	assert_int_equal(row("/", 0)->throttled_ns, 0);
 	sample.causes[0].type = 999;
 	metrics_add_record(&metrics, &sample.wait.header, &sample_names);
 	assert_int_equal(metrics.cause_ns[LATMON_CAUSE_UNKNOWN], sample.causes[0].ns);
+}
+
+TEST(stolen_time_has_its_own_total_and_is_billed_to_no_cgroup)
+{
+	struct sample_wait sample = sample_wait();
+
+	restart(10);
+	sample.causes[0].type = LATMON_CAUSE_STOLEN;
+	sample.causes[0].ns = NS_PER_S;
+	sample.causes[0].task.cgroup_id = BACKUP_CGROUP;
+	sample.causes[1].task.cgroup_id = ROOT_CGROUP;
+	metrics_add_record(&metrics, &sample.wait.header, &sample_names);
+	assert_int_equal(row("/system.slice/backup.service", 0)->caused_ns, 0);
+	assert_mentions(page(), "outlier_delay_seconds_total{cause=\"stolen\"} 1.0");
+}
+
+TEST(samples_add_to_the_caused_delay_and_a_throttling_counts_once)
+{
+	const struct latmon_throttle throttle = {
+		{ LATMON_RECORD_THROTTLE, sizeof(throttle), 0 }, 0, 15, BACKUP_CGROUP
+	};
+	const struct latmon_lost lost = { { LATMON_RECORD_LOST, sizeof(lost), 0 }, 0, 9, 7 };
+	struct latmon_wait_sample share = { .header = { LATMON_RECORD_WAIT_SAMPLE, sizeof(share),
+							0 } };
+	struct sample_wait sample = sample_wait();
+
+	restart(10);
+	share.cause = sample.causes[0];
+	sample.wait.task.cgroup_id = BACKUP_CGROUP;
+	sample.causes[1].type = LATMON_CAUSE_THROTTLED;
+	metrics_add_record(&metrics, &sample.wait.header, &sample_names);
+	metrics_add_record(&metrics, &share.header, &sample_names);
+	metrics_add_record(&metrics, &throttle.header, &sample_names);
+	metrics_add_record(&metrics, &lost.header, &sample_names);
+	assert_int_equal(row("/system.slice/backup.service", 0)->caused_ns, 2 * share.cause.ns);
+	assert_int_equal(row("/system.slice/backup.service", 0)->throttled_ns, 15);
+	assert_int_equal(metrics.cause_ns[LATMON_CAUSE_TASK], sample.causes[0].ns);
+	assert_mentions(page(), "outliers_total{kind=\"wakeup\"} 1\n");
+	assert_mentions(page(), "\nlatmon_lost_records_total 9\n");
+	assert_mentions(page(), "\nlatmon_thinned_records_total 7\n");
 }
 
 TEST(labels_stay_text_and_never_repeat)
@@ -215,7 +256,9 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_bucket_counts_exactly_the_waits_up_to_its_bound),
 		cmocka_unit_test(a_maximum_stays_for_a_scrape_interval_and_then_goes),
-		cmocka_unit_test(throttling_is_the_victims_and_a_task_is_its_own_cgroups),
+		cmocka_unit_test(a_wait_adds_no_throttled_time_and_a_task_is_its_own_cgroups),
+		cmocka_unit_test(stolen_time_has_its_own_total_and_is_billed_to_no_cgroup),
+		cmocka_unit_test(samples_add_to_the_caused_delay_and_a_throttling_counts_once),
 		cmocka_unit_test(labels_stay_text_and_never_repeat),
 		cmocka_unit_test(a_depth_counts_cgroups_as_their_ancestor),
 		cmocka_unit_test(the_last_rows_are_kept_for_outliers),

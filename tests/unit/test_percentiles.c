@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/hist.h"
+#include "record/hist.h"
 #include "cases.h"
 
 static int compare(const void *left, const void *right)
@@ -73,10 +73,10 @@ TEST(rows_add_up_past_32_bits)
 	const struct latmon_row_hist full = { .min_ns = 5, .max_ns = 9, .buckets = { UINT32_MAX } };
 	struct row_hist hist = {};
 
-	row_hist_add_raw(&hist, &full);
-	row_hist_add_raw(&hist, &full);
+	hist_add_raw(&hist, &full);
+	hist_add_raw(&hist, &full);
 	assert_int_equal(hist.totals.count, 2ULL * UINT32_MAX);
-	assert_in_range(hist_percentile(row_hist_view(&hist), 50), 5, 9);
+	assert_in_range(hist_percentile(hist_view(&hist), 50), 5, 9);
 }
 
 int main(void)

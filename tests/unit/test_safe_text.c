@@ -2,9 +2,9 @@
 #include <locale.h>
 #include <wchar.h>
 
-#include "analysis/cgroup_name.h"
+#include "record/labels.h"
 #include "cases.h"
-#include "lib/text.h"
+#include "base/text.h"
 
 #define ID "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
 

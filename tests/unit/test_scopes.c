@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "cases.h"
-#include "export/scopes.h"
+#include "reports/scopes/scopes.h"
 #include "switch_script.h"
 
 #define STEP_NS 10
@@ -18,7 +18,8 @@ static size_t held_count;
 
 static int add_record(void *context, const struct latmon_record *record)
 {
-	return scopes_add(context, record);
+	scopes_add(context, record);
+	return 0;
 }
 
 /* Each site's tag is its number as a character. Thread 1 is running. */
@@ -70,14 +71,14 @@ static void mark(const char *marks)
 static void pass_marks(void)
 {
 	for (size_t i = 0; i < held_count; i++)
-		assert_int_equal(scopes_add(scopes, &held[i].header), 0);
+		scopes_add(scopes, &held[i].header);
 	held_count = 0;
 }
 
 static void finish(void)
 {
 	pass_marks();
-	assert_int_equal(scopes_finish(scopes), 0);
+	scopes_finish(scopes);
 }
 
 static const struct scope_row *row_of(const char *key, const char *path)
@@ -229,10 +230,9 @@ TEST(a_rare_slow_scope_shows_among_endless_shapes)
 	assert_mentions(text, "5.09 us");
 }
 
-static int follow_time(void *latest_ns, const struct latmon_record *record)
+static void follow_time(void *latest_ns, const struct latmon_record *record)
 {
 	assert_int_equal(record_time(record), ++*(uint64_t *)latest_ns);
-	return 0;
 }
 
 TEST(records_that_are_late_by_less_than_the_window_are_put_in_order)
@@ -245,11 +245,12 @@ TEST(records_that_are_late_by_less_than_the_window_are_put_in_order)
 		/* An odd factor shuffles each block. */
 		const struct latmon_lost lost = { { LATMON_RECORD_LOST, sizeof(lost), 0 },
 						  1 + i / block * block + i * 7919 % block,
+						  0,
 						  0 };
 
-		assert_int_equal(reorder_add(&reorder, &lost.header, lost.time_ns), 0);
+		reorder_add(&reorder, &lost.header, lost.time_ns);
 	}
-	assert_int_equal(reorder_finish(&reorder), 0);
+	reorder_finish(&reorder);
 	assert_int_equal(latest_ns, count);
 	reorder_clear(&reorder);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/stats.h"
+#include "record/stats.h"
 #include "cases.h"
 #include "sample_wait.h"
 
@@ -39,8 +39,8 @@ TEST(a_forking_host_keeps_its_worst_task_and_every_wait)
 	for (int round = 0; round < 20; round++) {
 		for (size_t i = 0; i < ROWS; i++, key++)
 			rows[i] = one_wait(key, key / 4, key == 42 ? 700 : random_below(600));
-		assert_int_equal(stats_add_interval(&part, &interval), 0);
-		assert_int_equal(stats_merge(&total, &part), 0);
+		stats_add_interval(&part, &interval);
+		stats_merge(&total, &part);
 		stats_clear(&part);
 	}
 	assert_int_equal(total.tasks.count, STATS_MAX_TASKS);
@@ -59,7 +59,7 @@ TEST(a_tasks_rows_add_up_while_its_cgroups_stay_apart)
 	const struct interval interval = { .rows = rows, .row_count = ARRAY_SIZE(rows) };
 	struct stats stats = {};
 
-	assert_int_equal(stats_add_interval(&stats, &interval), 0);
+	stats_add_interval(&stats, &interval);
 	assert_int_equal(row_table_length(&stats.tasks), 2);
 	assert_int_equal(sum_of(stats.tasks.rows[0]), 30);
 	assert_int_equal(sum_of(stats.cgroups.rows[0]), 23);
@@ -86,9 +86,9 @@ TEST(cpus_stay_in_order_and_unfinished_waits_are_the_latest)
 	};
 	struct stats stats = {};
 
-	assert_int_equal(stats_add_interval(&stats, &first), 0);
+	stats_add_interval(&stats, &first);
 	assert_int_equal(stats_worst(&stats), starved.wait.wait_ns);
-	assert_int_equal(stats_add_interval(&stats, &second), 0);
+	stats_add_interval(&stats, &second);
 	assert_int_equal(stats.unfinished_count, 0);
 	assert_int_equal(stats.end_ns - stats.start_ns, 25);
 	assert_int_equal(stats.cpus[0].cpu, 2);

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "cases.h"
-#include "lib/clock.h"
-#include "lib/duration.h"
-#include "symbols/demangle.h"
+#include "base/clock.h"
+#include "base/duration.h"
 #include "symbols/files.h"
+#include "symbols/objects.h"
 #include "symbols/processes.h"
 #include "symbols/symbolizer.h"
 
@@ -27,8 +27,8 @@ TEST(ranges_agree_with_a_painted_array)
 		item.range.end = item.range.start + random_below(MIN(30, SPACE - item.range.start));
 		for (uint64_t at = item.range.start; at < item.range.end; at++)
 			painted[at] = item.colour;
-		assert_int_equal(ranges_put(&ranges, &item.range, sizeof(item)), 0);
-		assert_int_equal(ranges_put_all(&copy, &ranges, sizeof(item)), 0);
+		ranges_put(&ranges, &item.range, sizeof(item));
+		ranges_put_all(&copy, &ranges, sizeof(item));
 		for (uint64_t at = 0; at < SPACE; at++) {
 			const struct item *found = ranges_find(&copy, at);
 
@@ -60,7 +60,7 @@ static const char *jit_name(struct jit_map *map, int fd, const char *more, uint6
 	const struct function *function;
 
 	assert_int_equal(write(fd, more, strlen(more)), strlen(more));
-	assert_int_equal(jit_map_read(map), 0);
+	jit_map_read(map);
 	function = functions_find(&map->functions, address);
 	return function ? function->name : "";
 }
@@ -115,9 +115,9 @@ TEST(a_file_that_changed_since_it_was_mapped_is_refused)
 	earlier.seen_ns -= 10 * NS_PER_S;
 	other = same;
 	other.inode++;
-	opened[0] = open_mapped_path(root, false, &same, &status);
-	opened[1] = open_mapped_path(root, false, &earlier, &status);
-	opened[2] = open_mapped_path(root, false, &other, &status);
+	opened[0] = open_mapped_path(root, false, &same);
+	opened[1] = open_mapped_path(root, false, &earlier);
+	opened[2] = open_mapped_path(root, false, &other);
 	unlink(path);
 	assert_true(opened[0] >= 0 && opened[1] < 0 && opened[2] < 0);
 }
@@ -154,7 +154,8 @@ static int deliver(void *context __maybe_unused, const struct latmon_record *rec
 	if (!record_as_sample(record))
 		return 0;
 	memcpy(&delivered, record, sizeof(delivered));
-	return hook->rewrite(hook->context, &delivered.sample, delivered.frames);
+	hook->rewrite(hook->context, &delivered.sample, delivered.frames);
+	return 0;
 }
 
 TEST(records_keep_their_order_and_a_walk_into_data_is_cut)

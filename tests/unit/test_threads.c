@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Threads' states and holders, against a scripted scheduler's own account. */
-#include "analysis/holdups.h"
 #include "cases.h"
 #include "switch_script.h"
 
@@ -13,7 +12,8 @@ static struct script *script;
 
 static int add_record(void *context, const struct latmon_record *record)
 {
-	return threads_add(context, record);
+	threads_add(context, record);
+	return 0;
 }
 
 static int begin(void **state __maybe_unused)
@@ -33,7 +33,7 @@ static int end(void **state __maybe_unused)
 
 static void finish(void)
 {
-	assert_int_equal(threads_finish(&threads, script_end(script)), 0);
+	threads_finish(&threads, script_end(script));
 }
 
 static const struct thread *thread_of(uint32_t tid)
@@ -124,15 +124,15 @@ TEST(few_tasks_are_accounted_exactly_across_moves)
 	assert_true_account(HOLDERS_MAX - 1, true);
 }
 
-TEST(a_crowd_is_accounted_exactly_but_for_who_delayed_whom)
+TEST(many_tasks_are_accounted_exactly_but_for_who_delayed_whom)
 {
 	play_at_random(200, 2, 8 * OCCUPANCY_SLICES);
 	assert_true_account(200, false);
 }
 
-TEST(a_hog_with_short_slices_stands_out_of_a_crowd)
+TEST(a_hog_with_short_slices_stands_out_among_many_tasks)
 {
-	struct holdups holdups;
+	struct culprits culprits = {};
 
 	for (uint32_t turn = 0; turn < 40000; turn++)
 		run(turn % 4 ? 2 + turn % 199 : 1, 0, PREEMPT, 0, 100);
@@ -142,13 +142,13 @@ TEST(a_hog_with_short_slices_stands_out_of_a_crowd)
 			script->tasks[7].behind_ns[1]);
 	for (uint32_t tid = 1; tid <= 200; tid++)
 		assert_states(thread_of(tid), script->tasks[tid].ns);
-	assert_int_equal(holdups_rank(&holdups, &threads), 0);
-	assert_int_equal(holdups.ranking[0].holder->task.tid, 1);
-	assert_int_equal(holdups.ranking[0].victim_count, CULPRIT_VICTIMS);
-	free(holdups.ranking);
+	threads_blame(&threads, &culprits);
+	assert_int_equal(culprits.ranking[0]->cause.task.tid, 1);
+	assert_int_equal(culprits.ranking[0]->victim_count, CULPRIT_VICTIMS);
+	culprits_clear(&culprits);
 }
 
-TEST(a_wait_older_than_the_history_holdups_nobody_for_that_part)
+TEST(a_wait_older_than_the_history_blames_nobody_for_that_part)
 {
 	script_wake(script, 3, 0);
 	for (uint32_t turn = 0; turn < 3 * OCCUPANCY_SLICES; turn++)
@@ -208,7 +208,7 @@ TEST(a_starved_task_counts_although_it_never_ran)
 	script_pass(script, 5000);
 	finish();
 	assert_spent(thread_of(2), 0, 5000);
-	assert_true(thread_of(2)->unfinished && thread_of(2)->watched);
+	assert_true(thread_of(2)->unfinished && thread_of(2)->in_filter);
 	assert_int_equal(thread_of(1)->holder.caused_ns, 5000);
 }
 
@@ -238,9 +238,9 @@ TEST(a_reused_id_is_another_thread_even_if_the_exit_was_lost)
 	run(1, 0, BLOCK, 9, 3);
 	finish();
 	assert_int_equal(threads.table.count, 4);
-	assert_spent(threads.table.threads[0], 3, 9);
-	assert_spent(threads.table.threads[0]->older, 20, 7);
-	assert_spent(threads.table.threads[0]->older->older, 100);
+	assert_spent(threads.ranking[0], 3, 9);
+	assert_spent(threads.ranking[0]->older, 20, 7);
+	assert_spent(threads.ranking[0]->older->older, 100);
 }
 
 static int hold_back(void *held, const struct latmon_record *record)
@@ -261,7 +261,7 @@ TEST(a_switch_in_may_come_before_the_switch_out_on_another_cpu)
 	script->context = &threads;
 	script_move(script, 1, 1);
 	run(1, 1, BLOCK, 2, 30);
-	assert_int_equal(threads_add(&threads, &held.header), 0);
+	threads_add(&threads, &held.header);
 	finish();
 	assert_true_account(2, true);
 	assert_int_equal(thread_of(1)->migrations, 1);
@@ -274,9 +274,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		SCRIPTED(few_tasks_are_accounted_exactly_across_moves),
-		SCRIPTED(a_crowd_is_accounted_exactly_but_for_who_delayed_whom),
-		SCRIPTED(a_hog_with_short_slices_stands_out_of_a_crowd),
-		SCRIPTED(a_wait_older_than_the_history_holdups_nobody_for_that_part),
+		SCRIPTED(many_tasks_are_accounted_exactly_but_for_who_delayed_whom),
+		SCRIPTED(a_hog_with_short_slices_stands_out_among_many_tasks),
+		SCRIPTED(a_wait_older_than_the_history_blames_nobody_for_that_part),
 		SCRIPTED(a_loss_invents_nothing),
 		SCRIPTED(a_loss_at_the_end_hides_the_rest),
 		SCRIPTED(time_on_an_unselected_cpu_is_unknown),

@@ -4,8 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "top/input.h"
-#include "top/keys.h"
+#include "top/terminal.h"
 
 static struct top_rig *filled(void **state)
 {
@@ -147,12 +146,14 @@ static void help_tells_of_every_key_and_scrolls(void **state)
 static void random_keys_amid_new_data_do_no_harm(void **state)
 {
 	static const char keys[] = "123456789\n\n\n\n\033\033\033\177?wisxc/<>RjjjkgG\t +-\xe9";
+	static const int special[] = { KEY_UP,	  KEY_DOWN, KEY_LEFT, KEY_RIGHT, KEY_PPAGE,
+				       KEY_NPAGE, KEY_HOME, KEY_END,  KEY_BTAB,	 KEY_F(1) };
 	struct top_rig *rig = filled(state);
 	unsigned int seed = 1;
 
 	for (int turn = 0; turn < 3000; turn++) {
 		int key = rand_r(&seed) % 8 ? (uint8_t)keys[rand_r(&seed) % strlen(keys)] :
-					      INPUT_UP + rand_r(&seed) % (INPUT_OTHER - INPUT_UP);
+					      special[rand_r(&seed) % ARRAY_SIZE(special)];
 
 		handle_key(&rig->ui, key);
 		assert_in_range(rig->ui.depth, 0, MAX_DEPTH);

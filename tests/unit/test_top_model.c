@@ -13,7 +13,7 @@ static uint64_t wakeups(const struct window *window)
 
 static void add(struct top_rig *rig, const struct made_wait *made)
 {
-	assert_int_equal(model_add_record(rig->model, &made->wait.header), 0);
+	model_add_record(rig->model, &made->wait.header);
 }
 
 static void an_interval_is_every_snapshot_since_the_last_frame(void **state)
@@ -29,15 +29,15 @@ static void an_interval_is_every_snapshot_since_the_last_frame(void **state)
 	top_publish(rig);
 	assert_int_equal(wakeups(&rig->model->last), 2);
 	assert_int_equal(wakeups(&rig->model->total), 3);
-	assert_int_equal(rig->model->last.blamed_ns, 2 * NS_PER_MS);
-	assert_int_equal(rig->model->total.blamed_ns, 11 * NS_PER_MS);
+	assert_int_equal(rig->model->last.waits.sum_ns, 2 * NS_PER_MS);
+	assert_int_equal(rig->model->total.waits.sum_ns, 11 * NS_PER_MS);
 }
 
 static void the_worst_of_each_row_outlive_a_flood(void **state)
 {
 	struct top_rig *rig = *state;
 	struct made_wait spike = top_make_wait("rare", 1, 3, 2 * NS_PER_MS);
-	const struct subject subjects[] = { subject_of_cpu(3), subject_of_task(&spike.wait.task) };
+	const struct subject subjects[] = { { SUBJECT_CPU, 3 }, subject_of_task(&spike.wait.task) };
 
 	add(rig, &spike);
 	for (unsigned int i = 0; i < 20 * RECENT_KEPT; i++) {
@@ -77,7 +77,7 @@ static void the_worst_are_those_that_sorting_finds(void **state)
 	}
 	top_publish(rig);
 	qsort(delays, ARRAY_SIZE(delays), sizeof(*delays), largest_first);
-	worst = worst_find(&rig->model->total.worst, subject_of_machine());
+	worst = worst_find(&rig->model->total.worst, WHOLE_MACHINE);
 	assert_int_equal(worst->count, WORST_PER_SUBJECT);
 	for (unsigned int i = 0; i < WORST_PER_SUBJECT; i++)
 		assert_int_equal(record_delay(worst->outliers[i]->record), delays[i]);
@@ -95,7 +95,7 @@ static void a_culprit_named_twice_has_the_outlier_once(void **state)
 	top_publish(rig);
 	worst = worst_find(&rig->model->total.worst, subject_of_culprit(&made.causes[0]));
 	assert_int_equal(worst->count, 1);
-	assert_int_equal(worst->stakes_ns[0], 8 * NS_PER_MS);
+	assert_int_equal(worst->impacts_ns[0], 8 * NS_PER_MS);
 }
 
 /* Returns the most memory in use meanwhile. */
@@ -141,10 +141,10 @@ static void a_reset_forgets_all_but_the_verdict(void **state)
 	model_reset(rig->model);
 	top_publish(rig);
 	assert_int_equal(wakeups(&rig->model->total), 0);
-	assert_int_equal(rig->model->total.culprit_count, 0);
+	assert_int_equal(rig->model->total.waits.count, 0);
 	assert_null(recent_at(&rig->model->total.recent, 0));
-	assert_null(history_at(&rig->model->history, 1));
-	assert_int_equal(rig->model->worst_ns, 9 * NS_PER_MS);
+	assert_null(model_history(rig->model, 1));
+	assert_int_equal(rig->source.fail_over.worst_ns, 9 * NS_PER_MS);
 }
 
 int main(void)

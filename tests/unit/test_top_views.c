@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "top/figures.h"
-
 #define SPIKE_NS 40100000
 
 static const char *const hostile_names[] = { "\033[2J\033]0;x\a", "a\nb\tc\r",	 "\xff\xfe\x9b",
@@ -44,6 +42,37 @@ static void the_first_screen_says_who_was_late_and_why(void **state)
 			fail_msg("'%s' is not on:\n%s", parts[i], rig->screen);
 }
 
+static void samples_of_short_waits_have_culprits_but_are_no_outliers(void **state)
+{
+	struct latmon_wait_sample sample = {
+		.header = { LATMON_RECORD_WAIT_SAMPLE, sizeof(sample), 0 },
+		.cause = top_make_wait("a", 1, 0, 800000).causes[0],
+	};
+	struct top_rig *rig = *state;
+
+	top_wait(rig, "a", 1, 0, 800000);
+	rig->cpus[0].produced++;
+	model_add_record(rig->model, &sample.header);
+	top_publish(rig);
+	assert_shown(rig, "ON TIME");
+	top_press(rig, "6");
+	assert_shown(rig, "75% of all 800.00 us of waiting");
+	assert_shown(rig, "~600.00 us +task hog 900");
+}
+
+static void the_verdict_is_never_about_latmon_itself(void **state)
+{
+	struct top_rig *rig = *state;
+
+	top_wait(rig, "latmon-top", 1, 0, SPIKE_NS);
+	top_starve(rig, "latmon", NS_PER_S);
+	top_publish(rig);
+	assert_shown(rig, "ON TIME +Nothing but latmon itself");
+	top_wait(rig, "audio-io", 139, 2, 2 * NS_PER_MS);
+	top_publish(rig);
+	assert_shown(rig, "LATE +audio-io 139");
+}
+
 static void a_quiet_machine_is_on_time_unless_records_were_lost(void **state)
 {
 	struct top_rig *rig = *state;
@@ -66,13 +95,25 @@ static void a_starved_task_shows_between_frames_on_every_view(void **state)
 	top_starve(rig, "victim", 500 * NS_PER_MS);
 	top_snapshot(rig);
 	assert_shown(rig, "STARVED +victim 500 .* still waiting after 500.00 ms");
-	for (rig->ui.tab = 0; rig->ui.tab < TAB_COUNT; rig->ui.tab++)
+	for (rig->ui.tab = 0; rig->ui.tab < tab_count; rig->ui.tab++)
 		assert_shown(rig, "STARVED");
 	ui_show_tab(&rig->ui, 0);
 	top_press(rig, "7");
 	assert_shown(rig, "500.00 ms +1 +wakeup +victim 500 .*75% task hog");
 	top_snapshot(rig);
 	assert_false(top_shows(rig, "STARVED|victim"));
+}
+
+static void an_open_wait_is_late_from_its_threshold_on(void **state)
+{
+	struct top_rig *rig = *state;
+
+	top_starve(rig, "victim", 40 * NS_PER_MS);
+	top_publish(rig);
+	assert_shown(rig, "LATE +victim 500 .* still waiting after 40.00 ms");
+	top_starve(rig, "victim", NS_PER_MS / 2);
+	top_publish(rig);
+	assert_shown(rig, "ON TIME");
 }
 
 static void the_worst_of_128_cpus_is_easy_to_find(void **state)
@@ -164,6 +205,8 @@ static void draw_everything(struct top_rig *rig)
 
 	top_set_cpus(rig, 24);
 	top_starve(rig, hostile_names[0], NS_PER_S);
+	top_stall(rig, SPIKE_NS);
+	top_stall_on(rig, NS_PER_S);
 	fill(rig);
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
 		top_press(rig, paths[i]);
@@ -216,8 +259,11 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		top_test(the_first_screen_says_who_was_late_and_why),
+		top_test(samples_of_short_waits_have_culprits_but_are_no_outliers),
+		top_test(the_verdict_is_never_about_latmon_itself),
 		top_test(a_quiet_machine_is_on_time_unless_records_were_lost),
 		top_test(a_starved_task_shows_between_frames_on_every_view),
+		top_test(an_open_wait_is_late_from_its_threshold_on),
 		top_test(the_worst_of_128_cpus_is_easy_to_find),
 		top_test(batch_mode_lists_every_row_and_no_keys),
 		top_test(the_heat_map_puts_a_spike_at_its_time_and_height),

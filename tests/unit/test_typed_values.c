@@ -2,8 +2,8 @@
 #include <errno.h>
 
 #include "cases.h"
-#include "lib/cpuset.h"
-#include "lib/duration.h"
+#include "base/cpuset.h"
+#include "base/duration.h"
 
 static struct cpuset first_cpus(unsigned int count)
 {

@@ -10,6 +10,7 @@
 
 #include <cmocka.h>
 
+#include "source/source.h"
 #include "top/ui.h"
 
 #define RIG_CPUS 128
@@ -21,17 +22,27 @@ struct made_wait {
 	__u64 frames[2];
 };
 
+struct made_stall {
+	struct latmon_stall stall;
+	struct latmon_task holder;
+	struct latmon_cause causes[2];
+	__u64 frames[2];
+};
+
 struct top_rig {
+	struct source source;
 	struct model *model;
 	struct ui ui;
 	struct canvas canvas;
 	char *screen;
+	int width, height; /* for top_shows(); at first 100x30 */
 
 	/* The interval being made. */
 	struct interval interval;
 	struct latmon_cpu_stats cpus[RIG_CPUS];
 	struct latmon_row rows[RIG_ROWS];
 	struct made_wait unfinished;
+	struct made_stall stalled;
 };
 
 /* With 4 CPUs and a UTF-8 locale. */
@@ -48,13 +59,20 @@ void top_wait(struct top_rig *rig, const char *comm, unsigned int tid, unsigned 
 	      uint64_t ns);
 /* Has such a wait unfinished at the next snapshot. */
 void top_starve(struct top_rig *rig, const char *comm, uint64_t ns);
+/*
+ * Counts an inversion, which is an outlier: "control" 412 (FIFO 80) wants a lock of "logger" 415,
+ * which "hog" 900 keeps off the CPU for 75% of the time.
+ */
+void top_stall(struct top_rig *rig, uint64_t ns);
+/* Has such a stall unfinished at the next snapshot. */
+void top_stall_on(struct top_rig *rig, uint64_t ns);
 /* Each lets a second pass. */
 void top_snapshot(struct top_rig *rig);
 void top_publish(struct top_rig *rig);
 
 void top_press(struct top_rig *rig, const char *keys);
 const char *top_draw(struct top_rig *rig, int width, int height);
-/* Whether the screen at 100x30 matches an extended regular expression. */
+/* Whether the screen matches an extended regular expression. */
 bool top_shows(struct top_rig *rig, const char *pattern);
 
 #define assert_shown(rig, pattern)                                               \

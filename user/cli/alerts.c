@@ -3,13 +3,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "base/text.h"
 #include "cli/commands.h"
-#include "cli/signals.h"
-#include "export/machine.h"
-#include "export/plain.h"
-#include "lib/clock.h"
-#include "lib/record.h"
+#include "options/loop.h"
 #include "options/options.h"
+#include "reports/events/text.h"
+#include "reports/json.h"
+#include "source/module/netlink.h"
+#include "symbols/namer.h"
 
 /* The kernel gives the initial PID namespace this inode on every machine. */
 #define INITIAL_PID_NAMESPACE 0xeffffffcU
@@ -21,94 +23,131 @@ struct alerts_command {
 	uint64_t duration_ns;
 	bool json;
 	struct alerts *alerts;
-	struct alert_totals totals;
+	struct alert alert; /* the latest; no other is read while the namer holds its record */
+	struct namer namer;
+	uint64_t delivered, suppressed, overruns;
 	time_t heading; /* the second that the latest heading named */
 	struct error error;
 };
 
-static const struct option_spec duration_options[] = {
-	{ "duration", 0, "T", "stop after T, such as 500ms, 2s or 10m", parse_time },
-	{},
-};
-
-static int write_json(struct alerts_command *command, json_t *line)
-{
-	return json_write_line(stdout, line) ? error_no_memory(&command->error) : 0;
-}
-
-static int write_start(struct alerts_command *command)
+static void write_start(struct alerts_command *command)
 {
 	const uint64_t now = record_clock_ns();
 	struct stat namespace;
 
-	if (!stat("/proc/self/ns/pid", &namespace) && namespace.st_ino != INITIAL_PID_NAMESPACE)
+	command->namer.disabled =
+		!stat("/proc/self/ns/pid", &namespace) && namespace.st_ino != INITIAL_PID_NAMESPACE;
+	if (command->namer.disabled)
 		print_notice("task ids in alerts are the machine's, not this PID namespace's");
 	if (command->json)
-		return write_json(command, json_of_alerts_start(now, wall_time_ns(now)));
-	puts("Waiting for the outliers of monitors started with --alert");
-	return 0;
+		json_write_line(stdout, json_pack("{ss si sI sI}", "type", "start", "schema",
+						  JSON_SCHEMA, "time_ns", (json_int_t)now,
+						  "realtime_ns", (json_int_t)wall_time_ns(now)));
+	else
+		puts("Waiting for the outliers of monitors started with --alert");
 }
 
-static int write_alert(struct alerts_command *command, const struct alert *alert)
+static json_t *json_of_alert(const struct alert *alert)
 {
-	command->totals.delivered += !!alert->record;
-	command->totals.suppressed += alert->suppressed;
-	command->totals.overruns += alert->overrun;
-	if (command->json)
-		return write_json(command, json_of_alert(alert));
+	json_t *object;
+
+	if (alert->overrun)
+		return json_pack("{ss}", "type", "overrun");
+	object = alert->record ? json_of_record(alert->record, alert->names) : json_null();
+	if (json_is_null(object))
+		object = json_pack("{ss}", "type", "suppressed");
+	json_put(object, "monitor", json_integer(alert->monitor_id));
+	return json_put(object, "suppressed", json_integer(alert->suppressed));
+}
+
+static void write_text(struct alerts_command *command, const struct alert *alert)
+{
 	if (alert->record)
 		plain_write_heading(stdout, &command->heading,
 				    wall_time_ns(record_time(alert->record)));
-	plain_write_alert(stdout, alert);
-	return 0;
+	if (alert->overrun)
+		puts("The socket overran: alerts were lost here, because they were not read in time.");
+	if (alert->suppressed)
+		printf("monitor %u: %s suppressed\n", alert->monitor_id,
+		       count_text(alert->suppressed).text);
+	if (!alert->record)
+		return;
+	printf("monitor %u: ", alert->monitor_id);
+	plain_write_record(stdout, alert->record, alert->names);
 }
 
-static int write_end(struct alerts_command *command)
+static void write_end(const struct alerts_command *command)
 {
 	if (command->json)
-		return write_json(command, json_of_alert_totals(&command->totals));
-	plain_write_alert_totals(stdout, &command->totals);
+		json_write_line(stdout, json_pack("{ss sI sI sI}", "type", "end", "delivered",
+						  (json_int_t)command->delivered, "suppressed",
+						  (json_int_t)command->suppressed, "overruns",
+						  (json_int_t)command->overruns));
+	else
+		printf("\nAlerts: %s delivered, %s suppressed%s.\n",
+		       count_text(command->delivered).text, count_text(command->suppressed).text,
+		       command->overruns ? ", and more lost when the socket overran" : "");
+}
+
+/* @record is that of the latest alert with its user frames named, or NULL. */
+static int write_alert(void *context, const struct latmon_record *record)
+{
+	struct alerts_command *command = context;
+	struct alert alert = command->alert;
+	const struct names names = record ? namer_names(alert.names) : (struct names){};
+
+	alert.record = record;
+	alert.names = &names;
+	if (command->json)
+		json_write_line(stdout, json_of_alert(&alert));
+	else
+		write_text(command, &alert);
 	return 0;
 }
 
-static int drain(struct alerts_command *command)
+static int drain(struct alerts_command *command, bool last)
 {
-	struct alert alert;
-	int err = 0;
+	struct alert *alert = &command->alert;
+	int count;
 
-	for (unsigned int i = 0; i < BATCH && !err; i++) {
-		const int count = alerts_next(command->alerts, &alert, &command->error);
-
+	for (unsigned int i = 0;; i++) {
+		(last ? namer_flush : namer_poll)(&command->namer);
+		if (command->namer.held || i == BATCH)
+			return 0;
+		count = alerts_next(command->alerts, alert, &command->error);
 		if (count <= 0)
 			return count;
-		err = write_alert(command, &alert);
+		command->delivered += !!alert->record;
+		command->suppressed += alert->suppressed;
+		command->overruns += alert->overrun;
+		if (alert->record)
+			namer_offer(&command->namer, alert->record);
+		else
+			write_alert(command, NULL);
 	}
-	return err;
 }
 
-/* Returns -EPIPE once the output has no reader, even if there is nothing to write. */
-static int wait_for_alerts(struct alerts_command *command, uint64_t end_ns)
-{
-	struct pollfd fds[] = { { .fd = STDOUT_FILENO },
-				{ alerts_fd(command->alerts), POLLIN, 0 } };
-	int err = flush_output(&command->error);
-
-	if (err)
-		return err;
-	signals_poll(fds, ARRAY_SIZE(fds), end_ns);
-	return fds[0].revents & (POLLERR | POLLHUP) ? -EPIPE : 0;
-}
-
+/* Output that has no reader ends the run, even if there is nothing to write, and is no error. */
 static int listen_for_alerts(struct alerts_command *command)
 {
-	const uint64_t end_ns =
-		command->duration_ns ? monotonic_ns() + command->duration_ns : UINT64_MAX;
-	int err = write_start(command);
+	struct loop loop = { .end_ns = command->duration_ns ?
+					       monotonic_ns() + command->duration_ns :
+					       0 };
+	const struct pollfd *output = loop_add_fd(&loop, STDOUT_FILENO, 0);
+	struct pollfd *socket = loop_add_fd(&loop, -1, POLLIN);
+	int err;
 
-	while (!err && !signals_stop_request() && monotonic_ns() < end_ns)
-		err = wait_for_alerts(command, end_ns) ?: drain(command);
-	if (!err)
-		err = write_end(command) ?: flush_output(&command->error);
+	command->namer = (struct namer){ .deliver = write_alert, .context = command };
+	write_start(command);
+	err = flush_output(&command->error);
+	while (!err && !loop.done) {
+		socket->fd = command->namer.held ? -1 : alerts_fd(command->alerts);
+		loop_wait(&loop, namer_deadline(&command->namer));
+		err = output->revents & (POLLERR | POLLHUP) ? -EPIPE : drain(command, loop.done);
+		if (!err && loop.done)
+			write_end(command);
+		err = err ?: flush_output(&command->error);
+	}
 	return err == -EPIPE ? 0 : err;
 }
 
@@ -116,7 +155,8 @@ int alerts_main(int argc, char **argv)
 {
 	struct alerts_command command = {};
 	const struct option_group groups[] = {
-		{ duration_options, &command.duration_ns },
+		OPTION(&command.duration_ns, "duration", 0, "T",
+		       "stop after T, such as 500ms, 2s or 10m", parse_time),
 		{ json_options, &command.json },
 		{},
 	};
@@ -131,10 +171,11 @@ int alerts_main(int argc, char **argv)
 	};
 	int err = parse_options_only(&usage, argc, argv, &command.error);
 
-	signals_catch();
+	loop_catch_signals(false);
 	if (err || alerts_open(&command.alerts, &command.error))
 		return print_failure(&command.error);
 	err = listen_for_alerts(&command);
+	namer_clear(&command.namer);
 	alerts_close(command.alerts);
 	return err ? print_failure(&command.error) : STATUS_DONE;
 }

@@ -2,9 +2,9 @@
 #include <errno.h>
 
 #include "cli/commands.h"
-#include "export/json.h"
-#include "export/plain.h"
 #include "options/launch.h"
+#include "reports/events/text.h"
+#include "reports/json.h"
 
 struct ctl_command {
 	struct options options;
@@ -16,17 +16,16 @@ struct ctl_command {
 struct state {
 	struct latmon_config config;
 	struct cpuset cpus;
-};
-
-static const struct option_spec fd_options[] = {
-	{ "fd", 0, "N", "the descriptor on which /dev/latmon is open", parse_fd },
-	{},
+	bool started;
 };
 
 static int get_state(struct monitor *monitor, struct state *state, struct error *error)
 {
-	int err = monitor_get_config(monitor, &state->config, error);
+	struct latmon_info info;
+	int err = monitor_get_info(monitor, &info, error);
 
+	state->started = !err && info.state != LATMON_STATE_NEW;
+	err = err ?: monitor_get_config(monitor, &state->config, error);
 	return err ?: monitor_get_cpus(monitor, LATMON_CPUS_SELECTED, &state->cpus, error);
 }
 
@@ -51,6 +50,9 @@ static int change(struct monitor *monitor, const struct options *options,
 	int err;
 
 	options_change_config(options, &config);
+	/* Asking for the flag has the module refuse a kind that the monitor started without. */
+	for (unsigned int kind = 0; before->started && kind < LATMON_ALL_KINDS; kind++)
+		config.flags |= options->kinds & (1U << kind) ? kind_flag(kind) : 0;
 	err = changes_config(options) ? monitor_set_config(monitor, &config, error) : 0;
 	if (err)
 		return err;
@@ -69,10 +71,10 @@ static int change(struct monitor *monitor, const struct options *options,
 
 static int show(const struct state *state, bool json, struct error *error)
 {
-	if (!json)
+	if (json)
+		json_write_line(stdout, json_of_config(&state->config, &state->cpus));
+	else
 		plain_write_config(stdout, &state->config, &state->cpus);
-	else if (json_write_line(stdout, json_of_config(&state->config, &state->cpus)))
-		return error_no_memory(error);
 	return flush_output(error);
 }
 
@@ -88,6 +90,8 @@ static int change_or_show(struct monitor *monitor, const struct ctl_command *ctl
 		err = change(monitor, options, &state, error) ?: get_state(monitor, &state, error);
 	if (err || (changes && !ctl->json))
 		return err;
+	if (!state.started)
+		config_imply_kinds(&state.config);
 	return show(&state, ctl->json, error);
 }
 
@@ -114,9 +118,13 @@ int ctl_main(int argc, char **argv)
 {
 	struct ctl_command ctl = { .fd = NO_FD };
 	const struct option_group groups[] = {
-		{ fd_options, &ctl.fd },	   { cpu_options, &ctl.options },
-		{ outlier_options, &ctl.options }, { filter_options, &ctl.options },
-		{ json_options, &ctl.json },	   {},
+		OPTION(&ctl.fd, "fd", 0, "N", "the descriptor on which /dev/latmon is open",
+		       parse_fd),
+		{ cpu_options, &ctl.options },
+		{ outlier_options, &ctl.options },
+		{ filter_options, &ctl.options },
+		{ json_options, &ctl.json },
+		{},
 	};
 	const struct usage usage = {
 		.program = "latmon ctl",

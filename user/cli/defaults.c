@@ -1,94 +1,73 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 
+#include "base/duration.h"
 #include "cli/commands.h"
-#include "export/machine.h"
-#include "export/plain.h"
-#include "lib/duration.h"
+#include "format/json.h"
 #include "options/options.h"
+#include "reports/description.h"
+#include "reports/events/text.h"
+#include "source/module/netlink.h"
 
-struct defaults_command {
-	struct options options;
-	uint64_t preempted_ns; /* LATMON_NEVER if not given */
-	bool json;
-};
-
-static const struct option_spec preempted_options[] = {
-	{ "preempted-threshold", 0, "T", "the threshold for preempted waits alone", parse_time },
-	{},
-};
-
-/* Points *@field at *@us, unless @ns is LATMON_NEVER. */
-static int set_time(const uint32_t **field, uint32_t *us, uint64_t ns, const char *option,
-		    struct error *error)
+static int check_time(uint64_t ns, const char *option, struct error *error)
 {
-	if (ns == LATMON_NEVER)
+	if (ns == LATMON_NEVER || (!(ns % NS_PER_US) && ns / NS_PER_US <= UINT32_MAX))
 		return 0;
-	if (ns % NS_PER_US || ns / NS_PER_US > UINT32_MAX)
-		return error_set(error, ERANGE,
-				 "%s: a default must be whole microseconds, and at most 71m",
-				 option);
-	*us = ns / NS_PER_US;
-	*field = us;
-	return 0;
+	return error_set(error, ERANGE, "%s: a default must be whole microseconds, and at most 71m",
+			 option);
 }
 
-static int change_defaults(const struct defaults_command *command, struct error *error)
+static int change_defaults(const struct options *options, uint64_t preempted_ns,
+			   struct error *error)
 {
-	const struct options *options = &command->options;
 	const struct settings *settings = &options->settings;
-	const uint32_t ring_kb = settings->config.ring_size >> 10;
-	struct defaults_change change = { .ring_kb = options->ring_size_given ? &ring_kb : NULL };
-	uint32_t period_us, threshold_us, preempted_us;
 	char list[CPUSET_TEXT_SIZE];
-	int err = set_time(&change.threshold_us, &threshold_us, options->threshold_ns,
-			   "--threshold", error);
+	const struct defaults_change change = {
+		.cpus = options->cpus_given ? cpuset_format(&settings->cpus, list, sizeof(list)) :
+					      NULL,
+		.period_ns = options->period_given ? settings->config.period_ns : LATMON_NEVER,
+		.threshold_ns = options->threshold_ns,
+		.preempted_threshold_ns =
+			preempted_ns == LATMON_NEVER ? options->threshold_ns : preempted_ns,
+		.ring_size = options->ring_size_given ? settings->config.ring_size : 0,
+	};
 
-	change.preempted_threshold_us = change.threshold_us;
-	if (!err)
-		err = set_time(&change.preempted_threshold_us, &preempted_us, command->preempted_ns,
-			       "--preempted-threshold", error);
-	if (!err && options->period_given)
-		err = set_time(&change.period_us, &period_us, settings->config.period_ns,
-			       "--period", error);
-	if (options->cpus_given)
-		change.cpus = cpuset_format(&settings->cpus, list, sizeof(list));
-	return err ?: defaults_write(&change, error);
+	if (check_time(change.threshold_ns, "--threshold", error) ||
+	    check_time(preempted_ns, "--preempted-threshold", error) ||
+	    check_time(change.period_ns, "--period", error))
+		return -ERANGE;
+	if (!change.cpus && !change.ring_size && !options->period_given &&
+	    change.preempted_threshold_ns == LATMON_NEVER)
+		return 0;
+	return defaults_write(&change, error);
 }
 
 static int show_defaults(bool json, struct error *error)
 {
-	struct latmon_config config;
-	struct cpuset cpus;
-	int err = defaults_read(&config, &cpus, error);
+	struct settings settings;
+	int err = defaults_read(&settings, error);
 
 	if (err)
 		return err;
-	if (!json)
-		plain_write_config(stdout, &config, &cpus);
-	else if (json_write_line(stdout, json_of_settings(&config, &cpus)))
-		return error_no_memory(error);
+	config_imply_kinds(&settings.config);
+	if (json)
+		json_write_line(stdout, json_of_settings(&settings.config, &settings.cpus));
+	else
+		plain_write_config(stdout, &settings.config, &settings.cpus);
 	return flush_output(error);
-}
-
-static int change_and_show(const struct defaults_command *command, struct error *error)
-{
-	const struct options *options = &command->options;
-	bool changes = options->cpus_given || options->period_given || options->ring_size_given ||
-		       options->threshold_ns != LATMON_NEVER ||
-		       command->preempted_ns != LATMON_NEVER;
-	int err = changes ? change_defaults(command, error) : 0;
-
-	return err ?: show_defaults(command->json, error);
 }
 
 int defaults_main(int argc, char **argv)
 {
-	struct defaults_command command = { .preempted_ns = LATMON_NEVER };
+	uint64_t preempted_ns = LATMON_NEVER;
+	struct options options;
+	bool json = false;
 	const struct option_group groups[] = {
-		{ default_options, &command.options },
-		{ preempted_options, &command.preempted_ns },
-		{ json_options, &command.json },
+		{ default_options, &options },
+		OPTION(&preempted_ns, "preempted-threshold", 0, "T",
+		       "the threshold for ordinary tasks' stalls and\npreempted waits alone",
+		       parse_time),
+		{ json_options, &json },
 		{},
 	};
 	const struct usage usage = {
@@ -102,8 +81,9 @@ int defaults_main(int argc, char **argv)
 	};
 	struct error error;
 
-	options_init(&command.options);
-	if (parse_options_only(&usage, argc, argv, &error) || change_and_show(&command, &error))
+	options_init(&options);
+	if (parse_options_only(&usage, argc, argv, &error) ||
+	    change_defaults(&options, preempted_ns, &error) || show_defaults(json, &error))
 		return print_failure(&error);
 	return STATUS_DONE;
 }

@@ -3,15 +3,15 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "base/duration.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/report_files.h"
-#include "export/format.h"
-#include "export/html.h"
-#include "export/json.h"
-#include "lib/duration.h"
-#include "lib/text.h"
+#include "format/format.h"
 #include "options/parser.h"
-#include "views/diff_side.h"
+#include "reports/diff/diff.h"
+#include "reports/json.h"
+#include "reports/page/html.h"
 
 #define DIFF_FORMATS (FORMAT_BIT(FORMAT_TEXT) | FORMAT_BIT(FORMAT_JSON) | FORMAT_BIT(FORMAT_HTML))
 
@@ -21,8 +21,8 @@ static const double default_percentiles[] = { 50, 90, 99, 99.9 };
 struct diff_command {
 	struct diff diff;
 	const char *output_path;
-	enum format format;
-	bool all, tolerance_given;
+	enum format format; /* FORMAT_COUNT if not given */
+	bool json, all;
 };
 
 /* A number without a sign, and then nothing but @suffix. */
@@ -37,11 +37,9 @@ static bool parse_decimal(const char *text, const char *suffix, double *number)
 
 static int parse_tolerance(void *target, const char *argument, struct error *error)
 {
-	struct diff_command *command = target;
-	struct tolerance *tolerance = &command->diff.comparison.tolerance;
+	struct tolerance *tolerance = &((struct comparison *)target)->tolerance;
 	char part[64];
 
-	command->tolerance_given = true;
 	/* Not parse_list(), which would split "50 us". */
 	do {
 		const size_t length = strcspn(argument, ",");
@@ -62,10 +60,12 @@ static int parse_percentile(void *target, const char *text, struct error *error)
 	struct comparison *comparison = target;
 	double percent;
 
+	if (text_is_word(text, "max"))
+		return parse_flag(&comparison->judges_tails, text, error);
 	if (!parse_decimal(text + (*text == 'p' || *text == 'P'), "", &percent) || percent < 1 ||
 	    percent > 99.9999)
-		return error_set(error, EINVAL, "'%.64s' is not a percentile from 1 to 99.9999",
-				 text);
+		return error_set(error, EINVAL,
+				 "'%.64s' is not a percentile from 1 to 99.9999, or max", text);
 	if (comparison->percentile_count == COMPARISON_MAX_PERCENTILES)
 		return error_set(error, E2BIG, "at most %d percentiles can be compared",
 				 COMPARISON_MAX_PERCENTILES);
@@ -75,9 +75,7 @@ static int parse_percentile(void *target, const char *text, struct error *error)
 
 static int parse_percentiles(void *target, const char *argument, struct error *error)
 {
-	struct diff_command *command = target;
-
-	return parse_list(argument, parse_percentile, &command->diff.comparison, error);
+	return parse_list(argument, parse_percentile, target, error);
 }
 
 static int parse_group(void *target, const char *text, struct error *error)
@@ -90,14 +88,13 @@ static int parse_group(void *target, const char *text, struct error *error)
 			return 0;
 		}
 	}
-	return error_set(error, EINVAL, "'%.64s' is not one of: waits, syscalls, scopes", text);
+	return error_set(error, EINVAL, "'%.64s' is not one of: waits, stalls, syscalls, scopes",
+			 text);
 }
 
 static int parse_only(void *target, const char *argument, struct error *error)
 {
-	struct diff_command *command = target;
-
-	return parse_list(argument, parse_group, &command->diff.comparison, error);
+	return parse_list(argument, parse_group, target, error);
 }
 
 static int parse_format(void *target, const char *argument, struct error *error)
@@ -105,41 +102,27 @@ static int parse_format(void *target, const char *argument, struct error *error)
 	return format_parse(argument, DIFF_FORMATS, target, error);
 }
 
-static int parse_json(void *target, const char *argument __maybe_unused, struct error *error)
-{
-	return parse_format(target, "json", error);
-}
-
-static const struct option_spec gate_options[] = {
+static const struct option_spec comparison_options[] = {
 	{ "tolerance", 0, "N%,T",
 	  "fail only on a rise of over N% and over T (default\n"
 	  "25%,50us); a part that is left out is 0",
 	  parse_tolerance },
-	{ "percentiles", 0, "LIST", "which to compare (default 50,90,99,99.9)", parse_percentiles },
-	{ "only", 0, "LIST", "compare only: waits, syscalls, scopes", parse_only },
+	{ "percentiles", 0, "LIST",
+	  "which can fail (default 50,90,99,99.9,max); max\nstands for the maxima and the outliers",
+	  parse_percentiles },
+	{ "only", 0, "LIST", "compare only: waits, stalls, syscalls, scopes", parse_only },
 	{},
 };
 
-static const struct option_spec format_options[] = {
-	{ "format", 0, "FORMAT", "text (default), json or html", parse_format },
-	{ "json", 0, NULL, "the same as --format json", parse_json },
-	{},
-};
-
-static const struct option_spec all_options[] = {
-	{ "all", 0, NULL, "in text, also list what did not change", parse_flag },
-	{},
-};
-
-static void apply_defaults(struct diff_command *command)
+static void apply_defaults(struct comparison *comparison)
 {
-	struct comparison *comparison = &command->diff.comparison;
-
-	if (!command->tolerance_given)
+	if (!option_given("tolerance"))
 		comparison->tolerance = default_tolerance;
+	comparison->required_groups = comparison->groups;
 	if (!comparison->groups)
 		comparison->groups = (1U << GROUPS) - 1;
-	if (!comparison->percentile_count) {
+	if (!option_given("percentiles")) {
+		comparison->judges_tails = true;
 		memcpy(comparison->percentiles, default_percentiles, sizeof(default_percentiles));
 		comparison->percentile_count = ARRAY_SIZE(default_percentiles);
 	}
@@ -159,14 +142,29 @@ static int read_side(struct diff *diff, enum side side, struct error *error)
 	return err;
 }
 
-static int write_diff(const struct diff_command *command, FILE *out)
+static void write_diff(const struct diff_command *command, FILE *out)
 {
 	if (command->format == FORMAT_JSON)
-		return json_write_line(out, json_of_diff(&command->diff));
-	if (command->format == FORMAT_HTML)
-		return html_write(out, PAGE_DIFF, json_of_diff(&command->diff));
-	plain_write_diff(out, &command->diff, command->all);
-	return 0;
+		json_write_line(out, json_of_diff(&command->diff));
+	else if (command->format == FORMAT_HTML)
+		html_write(out, "latmon diff", page_diff, json_of_diff(&command->diff));
+	else
+		plain_write_diff(out, &command->diff, command->all);
+}
+
+static int settle_format(struct diff_command *command, struct error *error)
+{
+	int err =
+		output_format_settle(&command->format, command->json, command->output_path, error);
+
+	if (command->format == FORMAT_COUNT)
+		command->format = FORMAT_TEXT;
+	if (err || (DIFF_FORMATS & FORMAT_BIT(command->format)))
+		return err;
+	return error_set(
+		error, EINVAL,
+		"a diff does not come as %s, which the name after -o asks for, only as: text, json, html",
+		format_name(command->format));
 }
 
 static int produce(struct diff_command *command, struct error *error)
@@ -177,18 +175,14 @@ static int produce(struct diff_command *command, struct error *error)
 
 	if (!diff->paths[SIDE_NEW])
 		return error_set(error, EINVAL, "diff needs two captures, OLD and NEW");
-	err = read_side(diff, SIDE_OLD, error) ?: read_side(diff, SIDE_NEW, error);
+	err = settle_format(command, error);
+	err = err ?: read_side(diff, SIDE_OLD, error) ?: read_side(diff, SIDE_NEW, error);
 	err = err ?: output_file_open(&out, command->output_path, NULL, error);
 	if (err)
 		return err;
 	comparison_finish(&diff->comparison);
-	if (write_diff(command, out))
-		err = error_no_memory(error);
-	else if (fflush(out) || ferror(out))
-		err = error_set(error, errno ?: EIO, "cannot write the output: %m");
-	if (out != stdout && fclose(out) && !err)
-		err = error_set(error, errno, "cannot write the output: %m");
-	return err;
+	write_diff(command, out);
+	return output_file_close(out, 0, error);
 }
 
 static int run(struct diff_command *command)
@@ -202,10 +196,14 @@ static int run(struct diff_command *command)
 		status = print_failure(&error);
 	} else {
 		diff_warnings(diff, print_warning, NULL);
+		if (comparison_fails(&diff->comparison))
+			status = STATUS_LIMIT_PASSED;
+		else
+			status = *diff->comparison.unseen.message ? STATUS_ERROR : STATUS_DONE;
 		/* So that a job's log tells why it failed, or that it checked nothing. */
-		if (command->format != FORMAT_TEXT || command->output_path)
+		if (command->format != FORMAT_TEXT || command->output_path ||
+		    status == STATUS_ERROR)
 			print_notice("%s", diff_finding(diff).text);
-		status = comparison_fails(&diff->comparison) ? STATUS_LIMIT_PASSED : STATUS_DONE;
 	}
 	comparison_clear(&diff->comparison);
 	return status;
@@ -213,26 +211,33 @@ static int run(struct diff_command *command)
 
 int diff_main(int argc, char **argv)
 {
-	struct diff_command command = {};
-	const struct option_group groups[] = { { gate_options, &command },
-					       { format_options, &command.format },
-					       { output_options, &command.output_path },
-					       { all_options, &command.all },
-					       {} };
+	struct diff_command command = { .format = FORMAT_COUNT };
+	const struct option_group groups[] = {
+		{ comparison_options, &command.diff.comparison },
+		OPTION(&command.format, "format", 0, "FORMAT",
+		       "by the name after -o unless given:\ntext (default), json or html",
+		       parse_format),
+		OPTION(&command.json, "json", 0, NULL, "the same as --format json", parse_flag),
+		{ output_options, &command.output_path },
+		OPTION(&command.all, "all", 0, NULL, "in text, also list what did not change",
+		       parse_flag),
+		{},
+	};
 	const struct usage usage = {
 		.program = "latmon diff",
 		.synopsis = "OLD NEW [OPTION]...",
 		.description =
-			"Compare two captures by percentile, and name new culprits. Exits with 2 if a\n"
-			"percentile rose past the tolerance by more than chance explains.",
+			"Compare two captures' percentiles, maxima and outliers, and name new culprits.\n"
+			"Exits with 2 if one rose past the tolerance by more than chance explains, and\n"
+			"otherwise with 1 if a capture lacks something that could hide that.",
 		.examples = "  latmon diff main.latmon branch.latmon --tolerance 10%,100us\n"
-			    "  latmon diff main.latmon branch.latmon --format html -o diff.html",
+			    "  latmon diff main.latmon branch.latmon -o diff.html",
 		.groups = groups,
 		.operands = command.diff.paths,
 		.operand_count = SIDES,
 	};
 
 	parse_command_line(&usage, argc, argv);
-	apply_defaults(&command);
+	apply_defaults(&command.diff.comparison);
 	return run(&command);
 }

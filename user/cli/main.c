@@ -2,10 +2,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
+#include <jansson.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
 #include "cli/commands.h"
 #include "options/messages.h"
 
@@ -59,6 +61,8 @@ static bool is_either(const char *word, const char *brief, const char *full)
 
 int main(int argc, char **argv)
 {
+	xmalloc_set_program_name("latmon");
+	json_set_alloc_funcs(xmalloc, free);
 	setlocale(LC_CTYPE, "");
 	/* The device would take its descriptor. */
 	if (fcntl(STDOUT_FILENO, F_GETFD) < 0) {

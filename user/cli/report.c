@@ -3,31 +3,38 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "base/text.h"
 #include "cli/commands.h"
-#include "cli/progress.h"
 #include "cli/report_files.h"
-#include "export/description.h"
-#include "lib/text.h"
 #include "options/options.h"
-#include "views/pass.h"
+#include "reports/description.h"
+#include "reports/view.h"
 
 #define MAX_GROUPS 24
 
+#define QUIET_NS  (500 * NS_PER_MS) /* quick work shows no progress */
+#define REDRAW_NS (200 * NS_PER_MS)
+
 struct report_command {
+	struct report report; /* its format is FORMAT_COUNT for the view's own default */
 	struct input_file input;
+	struct capture *capture;
 	const char *output_path;
-	const struct view *view;
-	enum format format; /* FORMAT_COUNT for the view's own default */
-	uint64_t row_limit;
+	bool json;
 	struct options options; /* for --fail-over */
-	FILE *out;
-	struct pass pass;
-	struct progress progress;
 };
+
+/* A line on standard error, if that is a terminal. */
+static struct {
+	uint64_t file_size; /* 0 if unknown */
+	uint64_t due_ns;
+	int width; /* of what is on the screen */
+} progress;
 
 static int parse_view(void *target, const char *argument, struct error *error)
 {
-	struct report_command *report = target;
+	struct report *report = target;
 	char list[256] = "";
 
 	for (const struct view *const *view = views; *view; view++) {
@@ -51,133 +58,166 @@ static unsigned int all_formats(void)
 
 static int parse_format(void *target, const char *argument, struct error *error)
 {
-	struct report_command *report = target;
+	struct report *report = target;
 
-	return format_parse(argument, all_formats(), &report->format, error);
+	return format_parse(argument, all_formats(), &report->env.format, error);
 }
-
-static int parse_json(void *target, const char *argument __maybe_unused, struct error *error)
-{
-	return parse_format(target, "json", error);
-}
-
-static int parse_top(void *target, const char *argument, struct error *error)
-{
-	struct report_command *report = target;
-
-	return parse_number(argument, 0, UINT32_MAX, &report->row_limit, error);
-}
-
-static const struct option_spec report_options[] = {
-	{ "view", 0, "VIEW",
-	  "what to show (default summary, or else the first\nview that has FORMAT)", parse_view },
-	{ "format", 0, "FORMAT", "one of the view's formats (default its first)", parse_format },
-	{ "json", 0, NULL, "the same as --format json", parse_json },
-	{ "top", 0, "N", "list N rows in text (default 20), or 0 for all", parse_top },
-	{},
-};
 
 /* Without --view, a format brings the first view that has it. */
-static int settle_view(struct report_command *report, struct error *error)
+static int settle_view(struct report_command *command, struct error *error)
 {
-	bool any = report->format == FORMAT_COUNT;
+	struct report *report = &command->report;
+	enum format *format = &report->env.format;
+	const bool by_name = *format == FORMAT_COUNT && !command->json;
+	int err = output_format_settle(format, command->json, command->output_path, error);
+	const bool any = *format == FORMAT_COUNT;
 	char list[128];
 
+	if (err)
+		return err;
 	for (const struct view *const *view = views; !report->view; view++)
-		if (any || ((*view)->formats & FORMAT_BIT(report->format)))
+		if (any || ((*view)->formats & FORMAT_BIT(*format)))
 			report->view = *view;
 	if (any)
-		report->format = __builtin_ctz(report->view->formats);
-	if (report->view->formats & FORMAT_BIT(report->format))
+		*format = __builtin_ctz(report->view->formats);
+	if (report->view->formats & FORMAT_BIT(*format))
 		return 0;
-	return error_set(error, EINVAL, "the %s view does not come as %s, only as: %s",
-			 report->view->name, format_name(report->format),
+	return error_set(error, EINVAL, "the %s view does not come as %s%s, only as: %s",
+			 report->view->name, format_name(*format),
+			 by_name ? ", which the name after -o asks for" : "",
 			 format_list(list, sizeof(list), report->view->formats));
 }
 
-static int open_input(struct report_command *report, struct error *error)
+static bool has_options(const struct view *view, const struct option_spec *specs)
 {
-	if (!report->input.path)
-		return error_set(error, EINVAL, "report needs a FILE, or - for standard input");
-	return input_file_open(&report->input, &report->pass.capture, error);
+	for (size_t i = 0; i < ARRAY_SIZE(view->option_groups); i++)
+		if (view->option_groups[i].specs == specs)
+			return true;
+	return false;
 }
 
-static int open_output(struct report_command *report, struct error *error)
+/* Refuses those options of @other that @view lacks. */
+static int refuse_foreign(const struct view *view, const struct view *other, struct error *error)
 {
-	int err = output_file_open(&report->out, report->output_path, &report->input, error);
+	for (size_t i = 0; i < ARRAY_SIZE(other->option_groups); i++) {
+		const struct option_spec *specs = other->option_groups[i].specs;
 
-	if (err)
-		return err;
-	if (report->format == FORMAT_PPROF && isatty(fileno(report->out)))
+		for (const struct option_spec *spec = specs; spec && spec->name; spec++)
+			if (option_given(spec->name) && !has_options(view, specs))
+				return error_set(error, EINVAL,
+						 "the %s view takes no --%s; try --view %s",
+						 view->name, spec->name, other->name);
+	}
+	return 0;
+}
+
+static int check_options(const struct report *report, struct error *error)
+{
+	const struct view *view = report->view;
+	int err = 0;
+
+	for (const struct view *const *other = views; *other && !err; other++)
+		err = refuse_foreign(view, *other, error);
+	if (!err && option_given("top") && !view->takes_top)
+		return error_set(error, EINVAL, "the %s view takes no --top", view->name);
+	return err ?: view_check_top(&report->env, error);
+}
+
+static int open_output(struct report_command *command, struct error *error)
+{
+	struct view_env *env = &command->report.env;
+	int err = output_file_open(&env->out, command->output_path, &command->input, error);
+
+	if (!err && env->format == FORMAT_PPROF && isatty(fileno(env->out)))
 		return error_set(
 			error, EINVAL,
 			"pprof is binary, so it is not written to a terminal; add -o FILE");
-	return 0;
+	return err;
 }
 
-static void show_progress(void *progress, uint64_t bytes_read)
+static void show_progress(uint64_t bytes_read)
 {
-	progress_update(progress, bytes_read);
+	const uint64_t now = monotonic_ns(), size = progress.file_size;
+
+	if (now < progress.due_ns)
+		return;
+	progress.due_ns = now + REDRAW_NS;
+	if (size)
+		progress.width =
+			fprintf(stderr, "\rreading: %3.0f%%", 100.0 * MIN(bytes_read, size) / size);
+	else
+		progress.width =
+			fprintf(stderr, "\rreading: %s KiB", count_text(bytes_read >> 10).text);
 }
 
-static int read_input(struct report_command *report, struct error *error)
+static int read_input(struct report_command *command, struct error *error)
 {
-	const struct view_env output = { .format = report->format,
-					 .out = report->out,
-					 .row_limit = report->row_limit };
-	int err = pass_add(&report->pass, report->view, &output, error);
-
-	if (err)
-		return err;
-	progress_begin(&report->progress, "reading",
-		       S_ISREG(report->input.status.st_mode) ? report->input.status.st_size : 0);
-	/* The lines of a view that streams would run into it, on the terminal or through a pager. */
-	if (!report->view->streams || report->output_path)
-		report->pass.progress = show_progress;
-	report->pass.progress_context = &report->progress;
-	err = pass_run(&report->pass, error);
-	progress_end(&report->progress);
-	return err && !ferror(report->out) ? input_file_blame(&report->input, err, error) : err;
-}
-
-static int produce(struct report_command *report, struct error *error)
-{
-	const struct capture_info *info;
-	int err = settle_view(report, error) ?: open_input(report, error);
-
-	if (!err && report->view->check)
-		err = report->view->check(capture_info(report->pass.capture), report->format,
-					  error);
-	if (!err)
-		err = pass_check(&report->pass, report->view, error) ?: open_output(report, error);
-	if (!err)
-		err = read_input(report, error) ?: pass_write(&report->pass.views[0], error);
-	if (err)
-		return err;
-	info = capture_info(report->pass.capture);
-	capture_warnings(info, print_warning, NULL);
-	if (info->is_dump && report->format != FORMAT_TEXT)
-		print_notice("note: a dump holds only outliers, and so do these figures");
-	else if (capture_outliers_only(info) && report->format == FORMAT_CSV)
-		print_notice("note: a flight recorder's histograms count only outliers");
-	return 0;
-}
-
-static int run(struct report_command *report)
-{
-	struct error error;
+	struct source *source = capture_source(command->capture);
+	const struct input_file *input = &command->input;
+	struct report *report = &command->report;
 	int err;
 
+	progress.file_size = S_ISREG(input->status.st_mode) ? input->status.st_size : 0;
+	progress.due_ns = monotonic_ns() + QUIET_NS;
+	/* The lines of a view that streams would run into it, on the terminal or through a pager. */
+	if (isatty(STDERR_FILENO) && (!report->view->streams || command->output_path))
+		source->progress = show_progress;
+	err = report_read(report, source, error);
+	if (progress.width > 0)
+		fprintf(stderr, "\r%*s\r", progress.width - 1, "");
+	return err && !ferror(report->env.out) ? input_file_blame(input, err, error) : err;
+}
+
+static void print_caveats(const struct capture_info *info, enum format format)
+{
+	capture_warnings(info, print_warning, NULL);
+	if (info->is_dump && format != FORMAT_TEXT)
+		print_notice("note: a dump holds only outliers, and so do these figures");
+	else if (capture_outliers_only(info) && format == FORMAT_CSV)
+		print_notice("note: a flight recorder's histograms count only outliers");
+}
+
+static int produce(struct report_command *command, struct error *error)
+{
+	struct report *report = &command->report;
+	struct source *source;
+	int err = settle_view(command, error) ?: check_options(report, error);
+
+	if (!err && !command->input.path)
+		return error_set(error, EINVAL, "report needs a FILE, or - for standard input");
+	err = err ?: input_file_open(&command->input, &command->capture, error);
+	if (err)
+		return err;
+	source = capture_source(command->capture);
+	if (report->view->check)
+		err = report->view->check(&source->info, report->env.format, error);
+	err = err ?: view_check_streams(report->view, &source->info, error);
+	err = err ?: open_output(command, error);
+	err = err ?: read_input(command, error) ?: report_write(report, error);
+	if (err)
+		return err;
+	fail_over_add_file(&source->fail_over, &source->info, command->options.fail_over_ns);
+	print_caveats(&source->info, report->env.format);
+	return 0;
+}
+
+static int run(struct report_command *command)
+{
+	struct error error;
+	int err, status;
+
 	signal(SIGPIPE, SIG_IGN);
-	err = produce(report, &error);
-	pass_clear(&report->pass);
-	capture_close(report->pass.capture);
-	if (report->output_path && report->out && fclose(report->out) && !err)
-		err = error_set(&error, errno, "cannot write the output: %m");
+	err = produce(command, &error);
+	report_clear(&command->report);
+	err = output_file_close(command->report.env.out, err, &error);
 	/* A reader that has seen enough, such as head(1), is no error unless it hides a verdict. */
-	if (err && (err != -EPIPE || report->options.fail_over_ns != LATMON_NEVER))
-		return print_failure(&error);
-	return options_judge(&report->options, report->pass.worst_ns);
+	if (err && (err != -EPIPE || command->options.fail_over_ns != LATMON_NEVER))
+		status = print_failure(&error);
+	else
+		status = options_judge(&command->options,
+				       &capture_source(command->capture)->fail_over);
+	capture_close(command->capture);
+	return status;
 }
 
 static void add_group(struct option_group *groups, struct option_group group)
@@ -185,15 +225,6 @@ static void add_group(struct option_group *groups, struct option_group group)
 	while (groups->specs && groups->specs != group.specs)
 		groups++;
 	*groups = group;
-}
-
-static void add_view_options(struct option_group *groups)
-{
-	for (const struct view *const *view = views; *view; view++) {
-		add_group(groups,
-			  (struct option_group){ (*view)->options, (*view)->option_target });
-		add_group(groups, (*view)->more_options);
-	}
 }
 
 static char *describe(char *text, size_t size)
@@ -212,25 +243,40 @@ static char *describe(char *text, size_t size)
 
 int report_main(int argc, char **argv)
 {
-	struct report_command report = { .format = FORMAT_COUNT, .row_limit = DEFAULT_ROW_LIMIT };
-	struct option_group groups[MAX_GROUPS] = { { report_options, &report },
-						   { output_options, &report.output_path },
-						   { fail_over_options, &report.options } };
+	struct report_command command = {
+		.report.env = { .format = FORMAT_COUNT,
+				.row_limit = DEFAULT_ROW_LIMIT,
+				.fail_over_ns = LATMON_NEVER },
+	};
+	struct option_group groups[MAX_GROUPS] = {
+		OPTION(&command.report, "view", 0, "VIEW",
+		       "what to show (default summary, or else the first\nview that has FORMAT)",
+		       parse_view),
+		OPTION(&command.report, "format", 0, "FORMAT",
+		       "one of the view's formats (default by the name after\n-o, or else its first)",
+		       parse_format),
+		OPTION(&command.json, "json", 0, NULL, "the same as --format json", parse_flag),
+		OPTION(&command.report, "top", 0, "N",
+		       "list N rows in text (default 20), or 0 for all", report_parse_top),
+		{ output_options, &command.output_path },
+		{ fail_over_options, &command.options },
+	};
 	char description[4096];
 	const struct usage usage = {
 		.program = "latmon report",
 		.synopsis = "FILE [OPTION]...",
 		.description = describe(description, sizeof(description)),
-		.examples =
-			"  latmon report night.latmon\n"
-			"  latmon report night.latmon --view culprits --format csv -o culprits.csv",
+		.examples = "  latmon report night.latmon\n"
+			    "  latmon report night.latmon --view culprits -o culprits.csv",
 		.groups = groups,
-		.operands = &report.input.path,
+		.operands = &command.input.path,
 		.operand_count = 1,
 	};
 
-	options_init(&report.options);
-	add_view_options(groups);
+	options_init(&command.options);
+	for (const struct view *const *view = views; *view; view++)
+		for (size_t i = 0; i < ARRAY_SIZE((*view)->option_groups); i++)
+			add_group(groups, (*view)->option_groups[i]);
 	parse_command_line(&usage, argc, argv);
-	return run(&report);
+	return run(&command);
 }

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/outfile.h"
 #include "cli/report_files.h"
-#include "lib/capture/blocks.h"
+#include "source/capture/blocks.h"
+
+static struct outfile output;
 
 static int parse_output(void *target, const char *argument, struct error *error)
 {
@@ -57,14 +61,71 @@ static bool is_precious(const char *path, const struct input_file *input)
 	return length > 0 && block_has_signature(start, length);
 }
 
+int output_format_settle(enum format *format, bool json, const char *path, struct error *error)
+{
+	if (json && *format != FORMAT_COUNT && *format != FORMAT_JSON)
+		return error_set(error, EINVAL, "--json contradicts --format %s",
+				 format_name(*format));
+	if (json)
+		*format = FORMAT_JSON;
+	else if (*format == FORMAT_COUNT && path)
+		*format = format_of_path(path);
+	return 0;
+}
+
+static void remove_draft_and_end(int number)
+{
+	unlink(output.draft);
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+static void catch_fatal_signals(void)
+{
+	static const int fatal[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU };
+
+	for (size_t i = 0; i < ARRAY_SIZE(fatal); i++)
+		if (signal(fatal[i], remove_draft_and_end) == SIG_IGN)
+			signal(fatal[i], SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+}
+
 int output_file_open(FILE **out, const char *path, const struct input_file *input,
 		     struct error *error)
 {
-	if (path && is_precious(path, input))
+	int err, fd;
+
+	*out = path ? NULL : stdout;
+	if (!path)
+		return 0;
+	if (is_precious(path, input))
 		return error_set(error, EEXIST,
 				 "%.200s is a recording, which a report never replaces", path);
-	*out = path ? fopen(path, "we") : stdout;
-	return *out ? 0 : error_set(error, errno, "cannot write %.200s: %m", path);
+	catch_fatal_signals();
+	err = outfile_open(&output, path, error);
+	if (err)
+		return err;
+	fd = dup(output.fd);
+	*out = fd < 0 ? NULL : fdopen(fd, "w");
+	if (*out)
+		return 0;
+	err = error_set(error, errno, "cannot write %.200s: %m", path);
+	outfile_close(&output);
+	return err;
+}
+
+int output_file_close(FILE *out, int err, struct error *error)
+{
+	if (!out)
+		return err;
+	err = err ?: flush_stream(out, error);
+	if (out == stdout)
+		return err;
+	if (fclose(out) && !err)
+		err = error_set(error, errno, "cannot write the output: %m");
+	err = err ?: outfile_commit(&output, error);
+	outfile_close(&output);
+	return err;
 }
 
 void print_warning(void *context __maybe_unused, const char *text)

@@ -6,8 +6,9 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "lib/capture/reader.h"
+#include "format/format.h"
 #include "options/parser.h"
+#include "source/reader.h"
 
 struct input_file {
 	const char *path; /* "-" for standard input */
@@ -24,9 +25,18 @@ int input_file_open(struct input_file *input, struct capture **capture, struct e
 /* Puts the file's name before the message, and returns @err. */
 int input_file_blame(const struct input_file *input, int err, struct error *error);
 
-/* Refuses to replace a capture, or @input unless that is NULL. */
+/*
+ * Settles --format, which is FORMAT_COUNT if not given, with --json and the name after -o. It stays
+ * FORMAT_COUNT if none of them tells.
+ */
+int output_format_settle(enum format *format, bool json, const char *path, struct error *error);
+
+/* Refuses to replace a capture, or @input unless that is NULL. A program has only one. */
 int output_file_open(FILE **out, const char *path, const struct input_file *input,
 		     struct error *error);
+
+/* Puts the file in place, unless @err says that it is not whole. Returns @err or its own. */
+int output_file_close(FILE *out, int err, struct error *error);
 
 /* For capture_warnings(). */
 void print_warning(void *context, const char *text);

@@ -1,226 +1,98 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdlib.h>
+#include <errno.h>
 
+#include "base/duration.h"
 #include "cli/commands.h"
-#include "cli/flight.h"
-#include "cli/http.h"
-#include "cli/serve_options.h"
-#include "cli/session.h"
-#include "cli/signals.h"
-#include "export/prometheus.h"
-#include "lib/clock.h"
-#include "lib/textfile.h"
+#include "serve/serve.h"
 
-#define DEFAULT_PERIOD_NS (10 * NS_PER_MS)
+#define DEFAULT_PERIOD_NS   (10 * NS_PER_MS)
+#define DEFAULT_ADDRESS	    "127.0.0.1:9747"
+#define DEFAULT_INTERVAL_NS (15 * NS_PER_S)
+#define DEFAULT_CGROUPS	    100
+#define MAX_CGROUPS	    1024
+#define MAX_CGROUP_DEPTH    64
 
-struct serve_command {
-	struct session session;
-	struct serve_options wanted;
-	struct flight_options flight_options;
-
-	struct flight *flight;
-	struct metrics metrics;
-	struct http *http;
-	int scrape_failure; /* of a snapshot, which ends the run */
-	uint64_t write_ns;  /* when the textfile is due */
-	bool writing_fails;
-};
-
-static void write_flight_counts(FILE *out, struct flight_counts counts)
+static int parse_listen(void *target, const char *argument, struct error *error)
 {
-	prometheus_write_counter(out, "captures_total", "Captures that the flight recorder saved.",
-				 counts.written);
-	prometheus_write_counter(out, "skipped_spikes_total", "Spikes that its caps left out.",
-				 counts.skipped);
-	prometheus_write_counter(out, "failed_captures_total", "Captures that it could not write.",
-				 counts.failed);
-	prometheus_write_counter(out, "failed_capture_programs_total",
-				 "Runs of --on-capture that failed.", counts.programs_failed);
+	struct serve_options *wanted = target;
+
+	if (wanted->address.length)
+		return error_set(error, EINVAL, "give it once; ':PORT' listens on every address");
+	return listen_address_parse(&wanted->address, argument, error);
 }
 
-/* Returns the page, to free(), or NULL. */
-static char *write_page(const struct serve_command *serve, size_t *size)
+static int parse_textfile(void *target, const char *argument, struct error *error)
 {
-	char *page = NULL;
-	FILE *out = open_memstream(&page, size);
-	bool failed;
+	struct serve_options *wanted = target;
 
-	if (!out)
-		return NULL;
-	prometheus_write(out, &serve->metrics, &serve->session.options.settings.config);
-	if (serve->flight)
-		write_flight_counts(out, flight_counts(serve->flight));
-	failed = ferror(out);
-	if (!fclose(out) && !failed)
-		return page;
-	free(page);
-	return NULL;
+	return parse_text(&wanted->textfile, argument, error);
 }
 
-static char *scrape(void *context, size_t *size)
+static int parse_interval(void *target, const char *argument, struct error *error)
 {
-	struct serve_command *serve = context;
-	char *page;
+	struct serve_options *wanted = target;
+	int err = duration_parse(argument, &wanted->interval_ns, error);
 
-	serve->scrape_failure = serve->scrape_failure ?: session_collect(&serve->session);
-	if (serve->scrape_failure)
-		return NULL;
-	page = write_page(serve, size);
-	if (!page)
-		print_notice("no memory for the page of metrics");
-	return page;
-}
-
-static int write_textfile(const struct serve_command *serve, struct error *error)
-{
-	size_t size = 0;
-	char *page = write_page(serve, &size);
-	int err = page ? textfile_replace(serve->wanted.textfile, page, size, error) :
-			 error_no_memory(error);
-
-	free(page);
+	if (!err && wanted->interval_ns < NS_PER_S)
+		return error_set(error, ERANGE, "'%s' is under 1 s", argument);
 	return err;
 }
 
-/* A full disk is usually cleared, so it is told once and outlived. */
-static int update_textfile(struct serve_command *serve)
+static int parse_max_cgroups(void *target, const char *argument, struct error *error)
 {
-	int err = session_collect(&serve->session);
-	struct error error;
-	bool fails;
+	struct serve_options *wanted = target;
 
-	if (err)
-		return err;
-	serve->write_ns = monotonic_ns() + serve->wanted.interval_ns;
-	fails = write_textfile(serve, &error);
-	if (fails && !serve->writing_fails)
-		print_notice("%s; trying again every %s", error.message,
-			     duration_brief(serve->wanted.interval_ns).text);
-	else if (!fails && serve->writing_fails)
-		print_notice("the textfile is up to date again");
-	serve->writing_fails = fails;
-	return 0;
+	return parse_number(argument, 0, MAX_CGROUPS, &wanted->max_cgroups, error);
 }
 
-static int attend(struct session *session)
+static int parse_cgroup_depth(void *target, const char *argument, struct error *error)
 {
-	struct serve_command *serve = session->context;
-	int err = flight_poll(serve->flight, &session->error);
+	struct serve_options *wanted = target;
 
-	if (!err && monotonic_ns() >= serve->write_ns)
-		err = update_textfile(serve);
-	session->attend_ns = serve->write_ns;
-	if (err || !serve->http)
-		return err;
-	http_run(serve->http);
-	session->attend_ns = http_deadline_ns(serve->http);
-	session->attend_ns = MIN(session->attend_ns, serve->write_ns);
-	return serve->scrape_failure;
+	return parse_number(argument, 1, MAX_CGROUP_DEPTH, &wanted->cgroup_depth, error);
 }
 
-/* COMMAND and the alerts belong to the session's monitor, so the recorder's only follows. */
-static int start_flight(struct serve_command *serve, struct error *error)
-{
-	struct session *session = &serve->session;
-	struct options options = session->options;
-	int err = launch_settings(&session->options, session->child_pid, &options.settings, error);
-
-	options.settings.config.flags &= ~LATMON_CONFIG_ALERT;
-	if (!err)
-		err = flight_open(&serve->flight, &serve->flight_options, &options, NULL, error);
-	session->fds[session->fd_count++] = flight_fd(serve->flight);
-	return err;
-}
-
-static int begin(struct session *session, struct error *error)
-{
-	struct serve_command *serve = session->context;
-	int err = start_flight(serve, error);
-
-	if (err)
-		return err;
-	if (serve->http) {
-		session->fds[session->fd_count++] = http_fd(serve->http);
-		print_notice("serving http://%s/metrics",
-			     listen_address_text(&serve->wanted.address).text);
-	}
-	return 0;
-}
-
-static int add_interval(struct session *session, const struct interval *interval)
-{
-	struct serve_command *serve = session->context;
-
-	metrics_add_interval(&serve->metrics, interval, monitor_names(session->monitor));
-	return 0;
-}
-
-static int add_record(void *context, const struct latmon_record *record)
-{
-	struct serve_command *serve = context;
-
-	metrics_add_record(&serve->metrics, record, monitor_names(serve->session.monitor));
-	return 0;
-}
-
-static int end(struct session *session, const struct stats *stats __maybe_unused)
-{
-	struct serve_command *serve = session->context;
-	int err = flight_finish(serve->flight, &session->error);
-
-	return err || !serve->wanted.textfile ? err : write_textfile(serve, &session->error);
-}
-
-static const struct session_sink metrics_sink = {
-	.interval = add_interval,
-	.record = add_record,
-	.end = end,
+static const struct option_spec serve_specs[] = {
+	{ "listen", 0, "ADDR:PORT",
+	  "serve /metrics there (default " DEFAULT_ADDRESS ");\n"
+	  "[::1]:PORT for IPv6, :PORT for every address",
+	  parse_listen },
+	{ "textfile", 0, "PATH", "write the metrics to PATH for node_exporter instead",
+	  parse_textfile },
+	{ "interval", 0, "T", "rewrite that file every T (default 15s)", parse_interval },
+	{ "max-cgroups", 0, "N",
+	  "give N cgroups their own figures (default 100) and\n"
+	  "add up the rest; 0 for no figures by cgroup",
+	  parse_max_cgroups },
+	{ "cgroup-depth", 0, "N", "count deeper cgroups as their ancestor at level N",
+	  parse_cgroup_depth },
+	{},
 };
 
-static int prepare(struct serve_command *serve, struct error *error)
+static int settle_options(struct serve_options *wanted, struct options *options,
+			  struct error *error)
 {
-	struct serve_options *wanted = &serve->wanted;
-	const int err = flight_options_check(&serve->flight_options, error) ?:
-				serve_options_finish(wanted, error);
-
-	if (err)
-		return err;
-	serve->write_ns = wanted->textfile ? 0 : UINT64_MAX;
-	serve->metrics.cgroups.limit = wanted->max_cgroups;
-	serve->metrics.cgroups.depth = wanted->cgroup_depth;
+	if (wanted->interval_ns && !wanted->textfile)
+		return error_set(error, EINVAL,
+				 "--interval needs --textfile; a scrape is always up to date");
+	if (wanted->cgroup_depth && !wanted->max_cgroups)
+		return error_set(error, EINVAL, "--cgroup-depth cannot go with --max-cgroups 0");
+	wanted->interval_ns = wanted->interval_ns ?: DEFAULT_INTERVAL_NS;
 	if (wanted->max_cgroups)
-		serve->session.options.settings.config.flags |= LATMON_CONFIG_ROWS;
-	if (!wanted->address.length)
+		options->settings.config.flags |= LATMON_CONFIG_ROWS | LATMON_CONFIG_CULPRITS;
+	if (wanted->textfile || wanted->address.length)
 		return 0;
-	return http_open(&serve->http, &wanted->address, scrape, serve, error);
-}
-
-static int run(struct serve_command *serve)
-{
-	struct error error;
-	int status = prepare(serve, &error) ? print_failure(&error) : session_run(&serve->session);
-
-	http_close(serve->http);
-	flight_close(serve->flight);
-	metrics_clear(&serve->metrics);
-	return status;
+	return listen_address_parse(&wanted->address, DEFAULT_ADDRESS, error);
 }
 
 int serve_main(int argc, char **argv)
 {
-	struct serve_command serve = {
-		.session = {
-			.context = &serve,
-			.begin = begin,
-			.attend = attend,
-			.sink = &metrics_sink,
-			.totals_only = true,
-		},
-	};
-	struct options *options = &serve.session.options;
+	struct serve_options wanted = { .max_cgroups = DEFAULT_CGROUPS };
+	struct live live = {};
+	struct options *options = &live.options;
 	const struct option_group groups[] = {
-		{ serve_option_specs, &serve.wanted },
-		{ flight_option_specs, &serve.flight_options },
+		{ serve_specs, &wanted },
+		{ flight_option_specs, &wanted.flight },
 		{ outlier_options, options },
 		{ cpu_options, options },
 		{ filter_options, options },
@@ -241,10 +113,12 @@ int serve_main(int argc, char **argv)
 	struct error error;
 
 	options_init(options);
-	serve_options_init(&serve.wanted);
-	flight_options_init(&serve.flight_options);
+	flight_options_init(&wanted.flight);
 	options->settings.config.period_ns = DEFAULT_PERIOD_NS;
-	if (options_finish(options, parse_command_line(&usage, argc, argv), &error))
+	options->settings.config.flags |= LATMON_CONFIG_SPARE_IDLE;
+	if (options_finish(options, parse_command_line(&usage, argc, argv), &error) ||
+	    flight_options_check(&wanted.flight, &error) ||
+	    settle_options(&wanted, options, &error))
 		return print_failure(&error);
-	return run(&serve);
+	return serve_run(&live, &wanted);
 }

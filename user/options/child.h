@@ -5,13 +5,13 @@
 
 #include <sys/types.h>
 
-#include "lib/error.h"
+#include "base/error.h"
 
 /* All zeros is no child, for which every function here does nothing. */
 struct child {
 	pid_t pid;  /* 0 once it has been reaped */
 	int status; /* from waitpid(), once it has */
-	int gate;   /* until its release: the socket that holds it, and tells of a failed exec */
+	int socket; /* it blocks on the other end until its release, and sends execvp()'s errno */
 	uint64_t released_ns; /* by monotonic_ns() */
 	bool exec_failed;
 	const char *name;
@@ -23,10 +23,13 @@ enum child_io {
 	CHILD_IO_NULL,	 /* all three are /dev/null, as the terminal is taken */
 };
 
+/* Whether execvp() would find an executable file. */
+bool program_exists(const char *program);
+
 /* Forks. The child has no signal blocked, and gets SIGTERM if we die. */
 int child_spawn(struct child *child, char **command, enum child_io io, struct error *error);
 
-/* Lets it exec, and tells why if that fails. */
+/* Lets it exec unless it has already, and tells why if that fails. */
 int child_release(struct child *child, struct error *error);
 
 /* Reaps it without blocking. True if there was a child and it has ended. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "options/launch.h"
+#include "options/placement.h"
 
 void warn_of_offline_cpus(struct monitor *monitor, const struct settings *settings)
 {
@@ -15,52 +16,40 @@ void warn_of_offline_cpus(struct monitor *monitor, const struct settings *settin
 			     cpuset_format(&offline, list, sizeof(list)));
 }
 
-int launch_settings(const struct options *options, pid_t child_pid, struct settings *settings,
-		    struct error *error)
+int launch_prepare(const struct options *options, enum child_io io, struct monitor *monitor,
+		   struct child *child, struct settings *settings, struct error *error)
 {
-	const struct filter_rule rule = { LATMON_RULE_DESCENDANTS, child_pid, NULL };
+	struct filter_rule rule = { .type = LATMON_RULE_DESCENDANTS };
+	int err = 0;
 
+	*child = (struct child){};
 	*settings = options->settings;
-	return child_pid && !options->all_tasks ? settings_add_rule(settings, rule, error) : 0;
-}
-
-static int start(const struct options *options, enum child_io io, struct monitor *monitor,
-		 struct child *child, struct error *error)
-{
-	struct settings settings;
-	int err = options->command ? child_spawn(child, options->command, io, error) : 0;
-
-	if (!err)
-		err = launch_settings(options, child->pid, &settings, error);
-	if (!err)
-		err = monitor_configure(monitor, &settings, error);
+	if (options->command)
+		err = child_spawn(child, options->command, io, error);
+	rule.id = child->pid;
+	if (rule.id && kind_is_measured(&settings->config, LATMON_KIND_STALL))
+		settings->config.flags |= LATMON_CONFIG_STARTUP;
+	if (rule.id && !options->all_tasks)
+		err = settings_add_rule(settings, rule, error);
+	err = err ?: monitor_configure(monitor, settings, error);
 	if (err)
 		return err;
-	warn_of_offline_cpus(monitor, &settings);
-	return monitor_start(monitor, error) ?: child_release(child, error);
+	warn_of_offline_cpus(monitor, settings);
+	avoid_cpus(settings->all_cpus ? NULL : &settings->cpus);
+	lengthen_slice();
+	if (settings->config.flags & LATMON_CONFIG_ROWS)
+		prefault_heap(options->bytes_per_task ?: 2 * sizeof(struct latmon_row));
+	return 0;
 }
 
-int launch_on(const struct options *options, enum child_io io, struct monitor **monitor,
-	      struct child *child, struct error *error)
+int launch_start(struct monitor *monitor, struct child *child, struct error *error)
 {
-	int err;
+	const int err = monitor_start(monitor, error);
 
-	*child = (struct child){};
-	err = start(options, io, *monitor, child, error);
-	if (err) {
-		child_terminate(child);
-		monitor_close(*monitor);
-		*monitor = NULL;
-	}
-	return err;
-}
-
-int launch(const struct options *options, enum child_io io, struct monitor **monitor,
-	   struct child *child, struct error *error)
-{
-	*monitor = NULL;
-	*child = (struct child){};
-	return monitor_open(monitor, error) ?: launch_on(options, io, monitor, child, error);
+	if (err || !child->pid || program_exists(child->name))
+		return err;
+	/* Its exec will fail. Learn why before anything is printed or a file is replaced. */
+	return child_release(child, error);
 }
 
 enum exit_status print_launch_failure(const struct child *child, const struct error *error)

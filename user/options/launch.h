@@ -1,28 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* From parsed options to a running monitor and COMMAND. */
+/*
+ * From parsed options to a running monitor and COMMAND: launch_prepare(), launch_start() and
+ * child_release(). A tool does its own start-up work as early among those as it can, because
+ * afterwards that would delay what it measures.
+ */
 #ifndef LATMON_OPTIONS_LAUNCH_H
 #define LATMON_OPTIONS_LAUNCH_H
 
-#include "lib/monitor.h"
 #include "options/child.h"
 #include "options/options.h"
+#include "source/module/monitor.h"
 
 /*
- * Opens, configures and starts a monitor, and then runs @options->command if there is one. Prints
- * a notice for chosen CPUs that are offline. After a failure nothing is left open or running.
+ * Forks @options->command if there is one, configures @monitor, and moves off the chosen CPUs. Prints
+ * a notice for those that are offline. @settings gets the options' own, with the rule for COMMAND.
+ * The caller ends @child, after a failure too.
  */
-int launch(const struct options *options, enum child_io io, struct monitor **monitor,
-	   struct child *child, struct error *error);
+int launch_prepare(const struct options *options, enum child_io io, struct monitor *monitor,
+		   struct child *child, struct settings *settings, struct error *error);
 
-/* The same with a monitor that is open already. */
-int launch_on(const struct options *options, enum child_io io, struct monitor **monitor,
-	      struct child *child, struct error *error);
+int launch_start(struct monitor *monitor, struct child *child, struct error *error);
 
-/* The settings that those two apply, given COMMAND's process or 0. */
-int launch_settings(const struct options *options, pid_t child_pid, struct settings *settings,
-		    struct error *error);
-
-/* For when either has failed. */
+/* For when any step has failed. */
 enum exit_status print_launch_failure(const struct child *child, const struct error *error);
 
 /* @ended is COMMAND if it ended by itself, or else NULL. Its failure is printed. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "options/messages.h"
@@ -23,9 +22,9 @@ int print_failure(const struct error *error)
 	return STATUS_ERROR;
 }
 
-int flush_output(struct error *error)
+int flush_stream(FILE *out, struct error *error)
 {
-	if (fflush(stdout) || ferror(stdout))
+	if (fflush(out) || ferror(out))
 		return error_set(error, errno ?: EIO, "cannot write the output: %m");
 	return 0;
 }

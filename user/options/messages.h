@@ -3,7 +3,9 @@
 #ifndef LATMON_OPTIONS_MESSAGES_H
 #define LATMON_OPTIONS_MESSAGES_H
 
-#include "lib/error.h"
+#include <stdio.h>
+
+#include "base/error.h"
 
 enum exit_status {
 	STATUS_DONE = 0,
@@ -20,8 +22,9 @@ int print_failure(const struct error *error);
 
 void print_version(void);
 
-/* Flushes standard output, and fails if any write to it has. */
-int flush_output(struct error *error);
+/* Flushes @out, or standard output, and fails if any write to it has. */
+int flush_stream(FILE *out, struct error *error);
+#define flush_output(error) flush_stream(stdout, error)
 
 /* Exits with STATUS_DONE, unless standard output could not be written. */
 _Noreturn void exit_after_output(void);

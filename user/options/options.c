@@ -3,10 +3,10 @@
 #include <limits.h>
 #include <unistd.h>
 
-#include "analysis/labels.h"
-#include "lib/duration.h"
-#include "lib/text.h"
+#include "base/duration.h"
+#include "base/text.h"
 #include "options/options.h"
+#include "record/labels.h"
 
 static int parse_cpus(void *target, const char *argument, struct error *error)
 {
@@ -49,7 +49,7 @@ const struct option_spec cpu_options[] = {
 	{ "period", 0, "T",
 	  "the sampler's period, or 0 for none (default 1ms; for\n"
 	  "serve 10ms, for syscalls 0); if given, it ticks on\n"
-	  "nohz_full CPUs too",
+	  "idle and nohz_full CPUs too",
 	  parse_period },
 	{ "alert", 0, NULL, "also send the outliers to 'latmon alerts'", parse_alert },
 	{},
@@ -119,14 +119,11 @@ static int parse_threshold(void *target, const char *argument, struct error *err
 static int add_kind(void *target, const char *item, struct error *error)
 {
 	struct options *options = target;
+	unsigned int kind;
+	const int err = parse_choice(item, kind_name, LATMON_ALL_KINDS, &kind, error);
 
-	for (unsigned int kind = 0; kind < LATMON_KINDS; kind++) {
-		if (text_is_word(item, kind_name(kind))) {
-			options->kinds |= 1U << kind;
-			return 0;
-		}
-	}
-	return error_set(error, EINVAL, "'%s' is not wakeup, preempted or tick", item);
+	options->kinds |= err ? 0 : 1U << kind;
+	return err;
 }
 
 static int parse_kinds(void *target, const char *argument, struct error *error)
@@ -150,9 +147,11 @@ static int parse_ring_size(void *target, const char *argument, struct error *err
 const struct option_spec outlier_options[] = {
 	{ "threshold", 0, "T",
 	  "report delays of T or more (default 1ms, but 20ms\n"
-	  "for preempted waits)",
+	  "for ordinary tasks' stalls and preempted waits)",
 	  parse_threshold },
-	{ "kind", 0, "KIND,...", "report only these: wakeup, preempted, tick", parse_kinds },
+	{ "kind", 0, "KIND,...",
+	  "report only these (stalls are measured only if named):\nwakeup, preempted, tick, stall",
+	  parse_kinds },
 	{ "ring-size", 0, "SIZE",
 	  "each CPU's buffer: a power of two from 4K to 256M\n"
 	  "(default 512K; more when recording samples or switches)",
@@ -162,10 +161,12 @@ const struct option_spec outlier_options[] = {
 
 const struct option_spec alert_threshold_options[] = {
 	{ "threshold", 0, "T",
-	  "with --alert, send delays of T or more (default\n"
-	  "1ms, but 20ms for preempted waits)",
+	  "with --alert, send delays of T or more (default 1ms, but\n"
+	  "20ms for ordinary tasks' stalls and preempted waits)",
 	  parse_threshold },
-	{ "kind", 0, "KIND,...", "with --alert, send only: wakeup, preempted, tick", parse_kinds },
+	{ "kind", 0, "KIND,...",
+	  "with --alert, send only these (stalls are measured\nonly if named): wakeup, preempted, tick, stall",
+	  parse_kinds },
 	{},
 };
 
@@ -192,8 +193,8 @@ static int parse_fail_over(void *target, const char *argument, struct error *err
 	return duration_parse(argument, &options->fail_over_ns, error);
 }
 
-static const char fail_over_help[] = "exit with 2 if any delay, unfinished wait or late\n"
-				     "tick passed T";
+static const char fail_over_help[] = "exit with 2 if any wait, stall or late tick passed T,\n"
+				     "finished or not";
 
 const struct option_spec run_options[] = {
 	{ "duration", 0, "T", "stop after T, such as 500ms, 2s or 10m", parse_duration },
@@ -223,8 +224,8 @@ void options_init(struct options *options)
  */
 static void set_thresholds(const struct options *options, struct latmon_config *config)
 {
-	for (unsigned int kind = 0; kind < LATMON_KINDS; kind++) {
-		__u64 *threshold = &config->threshold_ns[kind];
+	for (unsigned int kind = 0; kind < LATMON_ALL_KINDS; kind++) {
+		__u64 *threshold = &LATMON_THRESHOLD(config, kind);
 		bool wanted =
 			options->kinds ? options->kinds & (1U << kind) : *threshold != LATMON_NEVER;
 
@@ -232,9 +233,12 @@ static void set_thresholds(const struct options *options, struct latmon_config *
 			*threshold = LATMON_NEVER;
 		else if (options->threshold_ns != LATMON_NEVER)
 			*threshold = options->threshold_ns;
-		else if (*threshold == LATMON_NEVER)
-			*threshold = options->settings.config.threshold_ns[kind];
+		else if (*threshold == LATMON_NEVER ||
+			 (options->kinds && kind_flag(kind) && !*threshold))
+			*threshold = LATMON_THRESHOLD(&options->settings.config, kind);
 	}
+	if (options->threshold_ns != LATMON_NEVER)
+		memset(config->rt_threshold_ns, 0, sizeof(config->rt_threshold_ns));
 }
 
 void options_change_config(const struct options *options, struct latmon_config *config)
@@ -249,6 +253,10 @@ void options_change_config(const struct options *options, struct latmon_config *
 		config->ring_size = given->ring_size;
 	config->flags |= given->flags & LATMON_CONFIG_ALERT;
 	set_thresholds(options, config);
+	/* To read(), 0 is the mark of a program that does not know the kind. */
+	for (unsigned int kind = LATMON_KINDS; kind < LATMON_ALL_KINDS; kind++)
+		if (!options->threshold_ns && !LATMON_THRESHOLD(config, kind))
+			LATMON_THRESHOLD(config, kind) = 1;
 }
 
 bool options_alert(const struct options *options)
@@ -256,13 +264,18 @@ bool options_alert(const struct options *options)
 	return options->settings.config.flags & LATMON_CONFIG_ALERT;
 }
 
-enum exit_status options_judge(const struct options *options, uint64_t worst_ns)
+enum exit_status options_judge(const struct options *options, const struct fail_over *check)
 {
-	if (worst_ns <= options->fail_over_ns)
+	if (check->worst_ns > options->fail_over_ns) {
+		print_notice("a delay of %s passed the limit of %s: %s",
+			     duration_text(check->worst_ns).text,
+			     duration_brief(options->fail_over_ns).text, check->worst);
+		return STATUS_LIMIT_PASSED;
+	}
+	if (options->fail_over_ns == LATMON_NEVER || !fail_over_blind_spot(check))
 		return STATUS_DONE;
-	print_notice("a delay of %s passed the limit of %s", duration_text(worst_ns).text,
-		     duration_brief(options->fail_over_ns).text);
-	return STATUS_LIMIT_PASSED;
+	print_notice("--fail-over cannot pass: %s", fail_over_blind_spot(check));
+	return STATUS_ERROR;
 }
 
 int options_finish(struct options *options, char **command, struct error *error)
@@ -272,5 +285,11 @@ int options_finish(struct options *options, char **command, struct error *error)
 				 "-a counts every task, so it cannot go with -p, -t or --cgroup");
 	options->command = command;
 	set_thresholds(options, &options->settings.config);
+	for (unsigned int kind = 0; options->kinds && kind < LATMON_ALL_KINDS; kind++)
+		if (!(options->kinds & (1U << kind)))
+			options->settings.config.flags &= ~kind_flag(kind);
+	/* The gate's message needs a record of whatever fails it. */
+	if (options->threshold_ns == LATMON_NEVER && options->fail_over_ns != LATMON_NEVER)
+		config_lower_thresholds(&options->settings.config, MAX(options->fail_over_ns, 1));
 	return 0;
 }

@@ -3,8 +3,9 @@
 #ifndef LATMON_OPTIONS_OPTIONS_H
 #define LATMON_OPTIONS_OPTIONS_H
 
-#include "lib/settings.h"
 #include "options/parser.h"
+#include "source/fail_over.h"
+#include "source/module/settings.h"
 
 struct options {
 	struct settings settings; /* thresholds are final only after options_finish() */
@@ -15,6 +16,7 @@ struct options {
 	uint64_t duration_ns;  /* 0 for no end */
 	uint64_t fail_over_ns; /* LATMON_NEVER for no limit */
 	char **command;	       /* or NULL */
+	size_t bytes_per_task; /* for prefault_heap(), if it keeps more than a snapshot's rows */
 };
 
 /* Tables for struct option_group, whose target is a struct options. */
@@ -44,7 +46,7 @@ void options_change_config(const struct options *options, struct latmon_config *
 /* Whether --alert was given. */
 bool options_alert(const struct options *options);
 
-/* Applies --fail-over, and prints a notice if it was passed. */
-enum exit_status options_judge(const struct options *options, uint64_t worst_ns);
+/* Applies --fail-over, and prints a notice if it was passed or cannot be judged. */
+enum exit_status options_judge(const struct options *options, const struct fail_over *check);
 
 #endif

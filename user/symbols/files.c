@@ -1,17 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
 #include <inttypes.h>
-#include <link.h>
-#include <linux/magic.h>
+#include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
-#include "lib/clock.h"
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "base/duration.h"
+#include "base/text.h"
 #include "symbols/files.h"
+
+#define JOIN_STEP_MS 10
+#define STUCK_MS     200
+
+struct slow_read {
+	pthread_t thread;
+	atomic_bool shared; /* of the thread and its starter, the second to let go frees it */
+	char *text;
+	char path[64];
+};
 
 void close_if_open(int fd)
 {
@@ -19,7 +29,7 @@ void close_if_open(int fd)
 		close(fd);
 }
 
-static int keep_if(bool wanted, int fd)
+int keep_if(bool wanted, int fd)
 {
 	if (wanted)
 		return fd;
@@ -31,83 +41,102 @@ int open_regular(int directory, const char *path, int flags, struct stat *status
 {
 	const char *below = directory == AT_FDCWD ? path : path + strspn(path, "/");
 	const int handle = openat(directory, below, O_PATH | O_CLOEXEC | flags);
-	char link[32];
 	int fd = -1;
 
 	if (handle < 0)
 		return -1;
-	snprintf(link, sizeof(link), "/proc/self/fd/%d", handle);
 	/* Without O_NONBLOCK, another process's lease would hold this up. */
 	if (!fstat(handle, status) && S_ISREG(status->st_mode))
-		fd = open(link, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+		fd = open(text_printf("/proc/self/fd/%d", handle).text,
+			  O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	close(handle);
 	return fd;
 }
 
 int open_root_of(uint32_t tid)
 {
-	char path[32] = "/";
-
-	if (tid)
-		snprintf(path, sizeof(path), "/proc/%" PRIu32 "/root", tid);
-	return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	return open(tid ? text_printf("/proc/%" PRIu32 "/root", tid).text : "/",
+		    O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
-/* A time in the future is a file server's clock, and says nothing. */
-static bool is_since_mapping(struct timespec time, const struct mapping *mapping)
+int start_thread(pthread_t *thread, void *(*run)(void *), void *context)
 {
-	const uint64_t ns = timespec_to_ns(time);
+	sigset_t all, before;
+	int err;
 
-	return ns > wall_time_ns(mapping->seen_ns) && ns <= wall_time_ns(record_clock_ns());
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	err = pthread_create(thread, NULL, run, context);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return -err;
 }
 
-/* On these, stat() gives another device than a mapping shows. */
-static bool has_virtual_devices(int fd)
+bool join_within(pthread_t thread, unsigned int ms)
 {
-	struct statfs system;
+	for (unsigned int waited = 0; waited < ms; waited += JOIN_STEP_MS) {
+		const uint64_t ns = clock_ns(CLOCK_REALTIME) + JOIN_STEP_MS * NS_PER_MS;
+		const struct timespec until = { ns / NS_PER_S, ns % NS_PER_S };
 
-	return !fstatfs(fd, &system) && ((uint32_t)system.f_type == OVERLAYFS_SUPER_MAGIC ||
-					 (uint32_t)system.f_type == BTRFS_SUPER_MAGIC);
+		if (!pthread_timedjoin_np(thread, NULL, &until))
+			return true;
+	}
+	return !pthread_tryjoin_np(thread, NULL);
 }
 
-static bool is_inode_of(int fd, const struct stat *status, bool own, const struct mapping *mapping)
+static void let_go(struct slow_read *read)
 {
-	return fd >= 0 && status->st_ino == mapping->inode &&
-	       (status->st_dev == mapping->device || (own && has_virtual_devices(fd)));
+	if (atomic_exchange(&read->shared, false))
+		return;
+	free(read->text);
+	free(read);
 }
 
-int open_mapped(uint32_t tid, const struct mapping *mapping, struct stat *status)
+static void *run_read(void *context)
 {
-	char path[80];
-	int fd;
+	struct slow_read *read = context;
+	FILE *file = fopen(read->path, "re");
+	size_t capacity = 0;
 
-	snprintf(path, sizeof(path), "/proc/%" PRIu32 "/map_files/%" PRIx64 "-%" PRIx64, tid,
-		 mapping->range.start, mapping->range.end);
-	fd = open_regular(AT_FDCWD, path, 0, status);
-	return keep_if(is_inode_of(fd, status, true, mapping) &&
-			       !is_since_mapping(status->st_mtim, mapping),
-		       fd);
+	if (file && getdelim(&read->text, &capacity, '\0', file) <= 0) {
+		free(read->text);
+		read->text = NULL;
+	}
+	if (file)
+		fclose(file);
+	let_go(read);
+	return NULL;
 }
 
-int open_mapped_path(int root, bool own, const struct mapping *mapping, struct stat *status)
+char *read_unless_stuck(struct slow_read **stuck, const char *path)
 {
-	const int fd = open_regular(root, mapping->path, 0, status);
+	struct slow_read *read;
+	char *text;
 
-	/* A new file can have the inode number of the old one, and cp -p its mtime. */
-	return keep_if(is_inode_of(fd, status, own, mapping) &&
-			       !is_since_mapping(status->st_ctim, mapping),
-		       fd);
+	if (*stuck && !join_within((*stuck)->thread, 0))
+		return NULL;
+	if (*stuck)
+		let_go(*stuck);
+	*stuck = NULL;
+	read = xcalloc(1, sizeof(*read));
+	read->shared = true;
+	snprintf(read->path, sizeof(read->path), "%s", path);
+	if (start_thread(&read->thread, run_read, read)) {
+		free(read);
+		return NULL;
+	}
+	if (!join_within(read->thread, STUCK_MS)) {
+		*stuck = read;
+		return NULL;
+	}
+	text = read->text;
+	free(read);
+	return text;
 }
 
-int open_vdso(void)
+void slow_read_abandon(struct slow_read *read)
 {
-	const ElfW(Ehdr) *image = (const void *)getauxval(AT_SYSINFO_EHDR);
-	ssize_t size;
-	int fd;
-
-	if (!image)
-		return -1;
-	size = image->e_shoff + (size_t)image->e_shnum * image->e_shentsize;
-	fd = memfd_create("vdso", MFD_CLOEXEC);
-	return keep_if(fd >= 0 && write(fd, image, size) == size, fd);
+	if (!read)
+		return;
+	pthread_detach(read->thread);
+	let_go(read);
 }

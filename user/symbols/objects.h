@@ -4,11 +4,11 @@
 #define LATMON_SYMBOLS_OBJECTS_H
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
-#include <sys/stat.h>
 
-#include "lib/hash.h"
 #include "symbols/functions.h"
+#include "symbols/mappings.h"
 
 /* One version of one file. Has no padding. */
 struct object_key {
@@ -20,30 +20,28 @@ struct object {
 	atomic_bool loaded; /* until then, all below is the loading thread's */
 	struct functions functions;
 	int fd, root;
-	struct object *next_to_load;
+	char *path;
 	UT_hash_handle hh;
-	char path[];
 };
 
 struct objects {
-	struct object *index;
+	struct object *index; /* the loader follows hh.next, which is in order of adding */
+	struct object *vdso;
 	pthread_t loader;
-	pthread_mutex_t lock; /* protects what follows */
-	pthread_cond_t changed;
-	struct object *to_load;
-	bool stopping;
+	sem_t added, loaded; /* each is posted once for every object */
+	atomic_bool stopping;
 };
 
-/* Returns 0 or -errno. @objects must not move afterwards. */
+/* Returns 0 or -errno. @objects is all zeros, and must not move afterwards. */
 int objects_start(struct objects *objects);
 void objects_stop(struct objects *objects);
 
-/*
- * The object for the open file @fd, whose debug file may be below @root. Takes both descriptors.
- * Lasts until objects_stop(); NULL without memory.
- */
-struct object *objects_get(struct objects *objects, int fd, int root, const char *path);
+/* The file or vDSO behind @mapping, opened through the /proc of @tid; or NULL. Lasts until the stop. */
+struct object *objects_open(struct objects *objects, uint32_t tid, const struct mapping *mapping);
 
 void objects_await(struct objects *objects, const struct object *object);
+
+/* Opens the path of @mapping below @root, if it is unchanged; or -1. @own: @root is its task's. */
+int open_mapped_path(int root, bool own, const struct mapping *mapping);
 
 #endif

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <search.h>
-#include <stdlib.h>
-#include <string.h>
 
+#include "base/alloc.h"
 #include "symbols/ranges.h"
 
 /* Ranges that overlap are equal, and no two in a tree do. */
@@ -21,69 +19,58 @@ static struct range *find_overlap(const struct ranges *ranges, const struct rang
 	return node ? *node : NULL;
 }
 
-static int insert(struct ranges *ranges, const struct range *item, size_t size, struct range where)
+static void insert(struct ranges *ranges, const struct range *item, size_t size, struct range where)
 {
-	struct range *copy = malloc(size);
+	struct range *copy = xmemdup(item, size, size);
 
-	if (!copy)
-		return -ENOMEM;
-	memcpy(copy, item, size);
 	*copy = where;
-	if (tsearch(copy, &ranges->root, compare))
-		return 0;
-	free(copy);
-	return -ENOMEM;
+	if (!tsearch(copy, &ranges->root, compare))
+		xmalloc_failed(size);
 }
 
-static int cut_out(struct ranges *ranges, struct range *old, const struct range *hole, size_t size)
+static void cut_out(struct ranges *ranges, struct range *old, const struct range *hole, size_t size)
 {
 	const struct range above = { hole->end, old->end };
 
 	if (old->start < hole->start) {
 		old->end = hole->start;
-		return above.start < above.end ? insert(ranges, old, size, above) : 0;
-	}
-	if (above.start < above.end) {
+		if (above.start < above.end)
+			insert(ranges, old, size, above);
+	} else if (above.start < above.end) {
 		*old = above;
 	} else {
 		tdelete(old, &ranges->root, compare);
 		free(old);
 	}
-	return 0;
 }
 
-int ranges_put(struct ranges *ranges, const struct range *item, size_t size)
+void ranges_put(struct ranges *ranges, const struct range *item, size_t size)
 {
 	struct range *old;
 
 	if (item->start >= item->end)
-		return 0;
+		return;
 	while ((old = find_overlap(ranges, item)))
-		if (cut_out(ranges, old, item, size))
-			return -ENOMEM;
-	return insert(ranges, item, size, *item);
+		cut_out(ranges, old, item, size);
+	insert(ranges, item, size, *item);
 }
 
 struct copying {
 	struct ranges *to;
 	size_t size;
-	int err;
 };
 
 static void copy_node(const void *node, VISIT visit, void *context)
 {
-	struct copying *copying = context;
+	const struct copying *copying = context;
 
-	if (!copying->err && (visit == postorder || visit == leaf))
-		copying->err = ranges_put(copying->to, *(struct range *const *)node, copying->size);
+	if (visit == postorder || visit == leaf)
+		ranges_put(copying->to, *(struct range *const *)node, copying->size);
 }
 
-int ranges_put_all(struct ranges *ranges, const struct ranges *more, size_t size)
+void ranges_put_all(struct ranges *ranges, const struct ranges *more, size_t size)
 {
-	struct copying copying = { ranges, size, 0 };
-
-	twalk_r(more->root, copy_node, &copying);
-	return copying.err;
+	twalk_r(more->root, copy_node, &(struct copying){ ranges, size });
 }
 
 void *ranges_find(const struct ranges *ranges, uint64_t address)

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Ranges of addresses, where a later one replaces whatever it overlaps. */
+/* Ranges of addresses, where a later one replaces whatever it overlaps. A tsearch(3) tree. */
 #ifndef LATMON_SYMBOLS_RANGES_H
 #define LATMON_SYMBOLS_RANGES_H
 
-#include "lib/base.h"
+#include "base/base.h"
 
 /* The first member of each item. Items are copied when split, so they must own nothing. */
 struct range {
@@ -16,9 +16,9 @@ struct ranges {
 	void *root;
 };
 
-/* Adds a copy of @item, unless its range is empty. Returns 0 or -ENOMEM. */
-int ranges_put(struct ranges *ranges, const struct range *item, size_t size);
-int ranges_put_all(struct ranges *ranges, const struct ranges *more, size_t size);
+/* Adds a copy of @item, unless its range is empty. */
+void ranges_put(struct ranges *ranges, const struct range *item, size_t size);
+void ranges_put_all(struct ranges *ranges, const struct ranges *more, size_t size);
 
 /* The item that holds @address, or NULL. Lasts until the next change. */
 void *ranges_find(const struct ranges *ranges, uint64_t address);

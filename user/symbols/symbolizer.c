@@ -2,62 +2,196 @@
 #include <errno.h>
 #include <utlist.h>
 
-#include "symbols/frame_table.h"
+#include "base/clock.h"
+#include "symbols/files.h"
+#include "symbols/objects.h"
+#include "symbols/processes.h"
 #include "symbols/symbolizer.h"
 
-/* A record that waits for a file, or behind one that does. Its copy follows the places. */
-struct held {
-	struct held *prev, *next;
+#define MAX_ANCESTORS 16
+
+/* What an address in a process meant, in terms that outlast the process. */
+struct location {
+	const char *module;	  /* NULL if nothing executable is known to be there */
+	uint64_t offset;	  /* in the module */
+	struct object *object;	  /* the module's file, perhaps not loaded yet; or NULL */
+	const char *jit_function; /* or NULL */
+};
+
+struct symbol_entry {
+	uint64_t key[4]; /* the address, and the pointers to the symbol's pooled texts */
+	struct symbol symbol;
+	UT_hash_handle hh;
+};
+
+/* A record that waits for an ELF file to load, or behind one that does. */
+struct pending {
+	struct pending *prev, *next;
 	uint64_t size;
 	uint64_t depth;
-	struct place places[];
+	struct location locations[]; /* and then a copy of the record */
 };
 
 struct symbolizer {
 	struct user_frames hook;
 	record_handler deliver;
 	void *context;
-	struct locator locator;
-	struct frame_table frames;
-	struct held *backlog;
+	struct processes processes;
+	struct objects objects;
+	struct pooled_string *texts; /* of locations and symbols */
+	struct symbol_entry *symbols;
+	struct pending *backlog;
 	size_t backlog_size;
-	const struct place *delivering; /* the places of the record that deliver() has now */
+	const struct location *delivering; /* the locations of the record that deliver() has now */
 };
 
-static int rewrite(void *context, struct latmon_sample *sample, __u64 *frames)
-{
-	struct symbolizer *symbolizer = context;
-	const struct place *places = symbolizer->delivering;
+/* A stack whose user frames are being located. */
+struct query {
+	struct symbolizer *symbolizer;
+	struct process *process;
+	uint32_t tid;
+	uint64_t time_ns;
+};
 
-	/* Code without frame pointers leads the walk into data, which is no caller. */
-	for (unsigned int i = 1; i < sample->user.depth; i++) {
-		if (!places[i].module) {
-			sample->user.depth = i;
-			sample->flags |= LATMON_SAMPLE_USER_CUT;
-		}
-	}
-	for (unsigned int i = 0; i < sample->user.depth; i++) {
-		frames[i] = frame_table_id(&symbolizer->frames, &places[i]);
-		if (!frames[i])
-			return -ENOMEM;
+static bool is_alive(uint32_t tid)
+{
+	const int root = open_root_of(tid);
+
+	close_if_open(root);
+	return root >= 0;
+}
+
+/* Through whose /proc to open files: the sampled task, else its process or an ancestor; or 0. */
+static uint32_t find_live_task(const struct query *query)
+{
+	const struct process *process = query->process;
+
+	if (is_alive(query->tid))
+		return query->tid;
+	for (unsigned int i = 0; process && i < MAX_ANCESTORS; i++) {
+		if (is_alive(process->pid))
+			return process->pid;
+		process = processes_find(&query->symbolizer->processes, process->parent);
 	}
 	return 0;
 }
 
+static void locate_jit_code(const struct query *query, uint64_t address, struct location *location)
+{
+	struct jit_map *jit = &query->process->jit;
+	const struct function *function;
+
+	if (jit->read_ns <= query->time_ns) {
+		if (!jit->file)
+			jit_map_open(jit, query->process->pid, find_live_task(query));
+		jit->read_ns = record_clock_ns();
+		jit_map_read(jit);
+	}
+	function = functions_find(&jit->functions, address);
+	if (!function)
+		return;
+	*location = (struct location){ .module = "[jit]" };
+	location->jit_function = string_pool_add(&query->symbolizer->texts, function->name);
+}
+
+static void locate(const struct query *query, uint64_t address, struct location *location)
+{
+	struct mapping *mapping = ranges_find(&query->process->mappings, address);
+	const bool anonymous = mapping && mapping_is_anonymous(mapping);
+
+	if (!mapping || mapping->time_ns > query->time_ns)
+		return;
+	if (!mapping->opened && (mapping->inode || !anonymous))
+		mapping->object =
+			objects_open(&query->symbolizer->objects, find_live_task(query), mapping);
+	mapping->opened = true;
+	location->object = mapping->object;
+	if (anonymous && !mapping->inode) {
+		location->module = "[anon]";
+		location->offset = address - mapping->range.start;
+	} else {
+		location->module = string_pool_add(&query->symbolizer->texts, mapping->path);
+		location->offset = address - mapping->bias;
+	}
+	if (anonymous)
+		locate_jit_code(query, address, location);
+}
+
+static void locate_frames(struct symbolizer *symbolizer, const struct latmon_sample *sample,
+			  struct location *locations)
+{
+	const __u64 *addresses = record_frames(&sample->header, sample->user);
+	struct process *process = processes_advance(&symbolizer->processes, sample, addresses[0]);
+	const struct query query = { symbolizer, process, sample->task.tid, sample->time_ns };
+
+	memset(locations, 0, sample->user.depth * sizeof(*locations));
+	for (unsigned int i = 0; process && i < sample->user.depth; i++)
+		locate(&query, addresses[i], &locations[i]);
+}
+
+static const struct symbol *intern(struct symbolizer *symbolizer, const char *name,
+				   const struct location *location, uint64_t address)
+{
+	const struct symbol symbol = {
+		.function = string_pool_add(&symbolizer->texts, name),
+		.module = location->module ?: "",
+		.build_id = location->object ? location->object->functions.build_id : NULL,
+		.address = address,
+	};
+	const uint64_t key[] = { (uintptr_t)symbol.function, (uintptr_t)symbol.module,
+				 (uintptr_t)symbol.build_id, address };
+	struct symbol_entry *entry = hash_get(symbolizer->symbols, key, key, sizeof(key));
+
+	/* Another thread may be reading one that is not new. */
+	if (!entry->symbol.function)
+		entry->symbol = symbol;
+	return &entry->symbol;
+}
+
+/* One lasting symbol for each function, or offset outside any. The object must be loaded. */
+static const struct symbol *symbol_at(struct symbolizer *symbolizer,
+				      const struct location *location)
+{
+	const struct object *object = location->object;
+	struct function *function =
+		object ? functions_find(&object->functions, location->offset) : NULL;
+
+	if (!function)
+		return intern(symbolizer, location->jit_function ?: "", location, location->offset);
+	/* Hard links give one file several names. */
+	if (!function->symbol || function->symbol->module != location->module)
+		function->symbol = intern(symbolizer, demangle(function->name).text, location,
+					  function->range.start);
+	return function->symbol;
+}
+
+static void rewrite(void *context, struct latmon_sample *sample, __u64 *frames)
+{
+	struct symbolizer *symbolizer = context;
+	const struct location *locations = symbolizer->delivering;
+
+	/* Code without frame pointers leads the walk into data, which is no caller. */
+	for (unsigned int i = 1; i < sample->user.depth; i++) {
+		if (!locations[i].module) {
+			sample->user.depth = i;
+			sample->flags |= LATMON_SAMPLE_USER_CUT;
+		}
+	}
+	for (unsigned int i = 0; i < sample->user.depth; i++)
+		frames[i] = (uintptr_t)symbol_at(symbolizer, &locations[i]);
+}
+
 static const struct symbol *find_symbol(void *context __maybe_unused, uint64_t id)
 {
-	return frame_table_symbol(id);
+	return (const struct symbol *)(uintptr_t)id;
 }
 
 int symbolizer_open(struct symbolizer **symbolizer, record_handler deliver, void *context,
 		    struct error *error)
 {
-	struct symbolizer *new = calloc(1, sizeof(*new));
-	int err;
+	struct symbolizer *new = xcalloc(1, sizeof(*new));
+	const int err = objects_start(&new->objects);
 
-	if (!new)
-		return error_no_memory(error);
-	err = objects_start(&new->locator.objects);
 	if (err) {
 		free(new);
 		return error_set(error, -err, "cannot start the thread that reads symbols: %m");
@@ -69,9 +203,38 @@ int symbolizer_open(struct symbolizer **symbolizer, record_handler deliver, void
 	return 0;
 }
 
-int symbolizer_follow(struct symbolizer *symbolizer, struct error *error)
+void symbolizer_follow_mappings(struct symbolizer *symbolizer)
 {
-	return map_tracker_start(&symbolizer->locator.tracker) ? error_no_memory(error) : 0;
+	processes_follow(&symbolizer->processes);
+}
+
+void symbolizer_follow_execs(struct symbolizer *symbolizer)
+{
+	processes_follow_execs(&symbolizer->processes);
+}
+
+unsigned int symbolizer_name_stack(struct symbolizer *symbolizer, const struct stalled_stack *stack,
+				   const struct symbol **symbols)
+{
+	struct process *process =
+		processes_in_stall(&symbolizer->processes, &stack->task, stack->start_ns,
+				   stack->end_ns, *stack->frames);
+	const struct query query = { symbolizer, process, stack->task.tid, stack->start_ns };
+	struct location locations[LATMON_MAX_STALL_DEPTH] = {};
+	unsigned int depth = 0;
+
+	/* All files are opened before any is waited for, as the process may be about to exit. */
+	for (; process && depth < stack->depth; depth++) {
+		locate(&query, stack->frames[depth], &locations[depth]);
+		if (depth && !locations[depth].module)
+			break;
+	}
+	for (unsigned int i = 0; i < depth; i++) {
+		if (locations[i].object)
+			objects_await(&symbolizer->objects, locations[i].object);
+		symbols[i] = locations[i].module ? symbol_at(symbolizer, &locations[i]) : NULL;
+	}
+	return depth;
 }
 
 const struct user_frames *symbolizer_frames(const struct symbolizer *symbolizer)
@@ -79,27 +242,28 @@ const struct user_frames *symbolizer_frames(const struct symbolizer *symbolizer)
 	return &symbolizer->hook;
 }
 
-static const struct object *awaited_object(const struct place *places, unsigned int depth)
+static const struct object *awaited_object(const struct location *locations, unsigned int depth)
 {
 	for (unsigned int i = 0; i < depth; i++)
-		if (places[i].object && !places[i].object->loaded)
-			return places[i].object;
+		if (locations[i].object && !locations[i].object->loaded)
+			return locations[i].object;
 	return NULL;
 }
 
-static int hand_on(struct symbolizer *symbolizer, const void *record, const struct place *places)
+static int deliver_located(struct symbolizer *symbolizer, const void *record,
+			   const struct location *locations)
 {
-	symbolizer->delivering = places;
+	symbolizer->delivering = locations;
 	return symbolizer->deliver(symbolizer->context, record);
 }
 
-static struct held *take_oldest(struct symbolizer *symbolizer)
+static void drop_first(struct symbolizer *symbolizer)
 {
-	struct held *held = symbolizer->backlog;
+	struct pending *pending = symbolizer->backlog;
 
-	DL_DELETE(symbolizer->backlog, held);
-	symbolizer->backlog_size -= held->size;
-	return held;
+	DL_DELETE(symbolizer->backlog, pending);
+	symbolizer->backlog_size -= pending->size;
+	free(pending);
 }
 
 /* Delivers what is ready, and waits for files while more than @limit bytes are held. */
@@ -108,34 +272,33 @@ static int release(struct symbolizer *symbolizer, size_t limit)
 	int err = 0;
 
 	while (!err && symbolizer->backlog) {
-		struct held *held = symbolizer->backlog;
-		const struct object *object = awaited_object(held->places, held->depth);
+		struct pending *pending = symbolizer->backlog;
+		const struct object *object = awaited_object(pending->locations, pending->depth);
 
 		if (object && symbolizer->backlog_size <= limit)
 			break;
 		if (object) {
-			objects_await(&symbolizer->locator.objects, object);
+			objects_await(&symbolizer->objects, object);
 			continue;
 		}
-		err = hand_on(symbolizer, held->places + held->depth, held->places);
-		free(take_oldest(symbolizer));
+		err = deliver_located(symbolizer, pending->locations + pending->depth,
+				      pending->locations);
+		drop_first(symbolizer);
 	}
 	return err;
 }
 
-static int hold(struct symbolizer *symbolizer, const struct latmon_record *record,
-		const struct place *places, unsigned int depth)
+static int enqueue(struct symbolizer *symbolizer, const struct latmon_record *record,
+		   const struct location *locations, unsigned int depth)
 {
-	const size_t size = sizeof(struct held) + depth * sizeof(*places) + record->size;
-	struct held *held = malloc(size);
+	const size_t size = sizeof(struct pending) + depth * sizeof(*locations) + record->size;
+	struct pending *pending = xmalloc(size);
 
-	if (!held)
-		return -ENOMEM;
-	held->size = size;
-	held->depth = depth;
-	memcpy(held->places, places, depth * sizeof(*places));
-	memcpy(held->places + depth, record, record->size);
-	DL_APPEND(symbolizer->backlog, held);
+	pending->size = size;
+	pending->depth = depth;
+	memcpy(pending->locations, locations, depth * sizeof(*locations));
+	memcpy(pending->locations + depth, record, record->size);
+	DL_APPEND(symbolizer->backlog, pending);
 	symbolizer->backlog_size += size;
 	return release(symbolizer, SYMBOLIZER_MAX_BACKLOG);
 }
@@ -144,19 +307,19 @@ int symbolizer_offer(struct symbolizer *symbolizer, const struct latmon_record *
 {
 	const struct latmon_sample *sample = record_as_sample(record);
 	const unsigned int depth = sample ? sample->user.depth : 0;
-	struct place places[LATMON_MAX_SAMPLE_DEPTH];
+	struct location locations[LATMON_MAX_SAMPLE_DEPTH];
 
-	if (depth && locator_locate(&symbolizer->locator, sample, places))
-		return -ENOMEM;
-	if (symbolizer->backlog || awaited_object(places, depth))
-		return hold(symbolizer, record, places, depth);
-	return hand_on(symbolizer, record, places);
+	if (depth)
+		locate_frames(symbolizer, sample, locations);
+	if (symbolizer->backlog || awaited_object(locations, depth))
+		return enqueue(symbolizer, record, locations, depth);
+	return deliver_located(symbolizer, record, locations);
 }
 
 int symbolizer_poll(struct symbolizer *symbolizer, uint64_t done_ns)
 {
-	return map_tracker_poll(&symbolizer->locator.tracker, done_ns) ?:
-		       release(symbolizer, SYMBOLIZER_MAX_BACKLOG);
+	processes_poll(&symbolizer->processes, done_ns);
+	return release(symbolizer, SYMBOLIZER_MAX_BACKLOG);
 }
 
 int symbolizer_flush(struct symbolizer *symbolizer)
@@ -166,18 +329,18 @@ int symbolizer_flush(struct symbolizer *symbolizer)
 
 bool symbolizer_notice(const struct symbolizer *symbolizer, struct error *notice)
 {
-	const struct map_tracker *tracker = &symbolizer->locator.tracker;
+	const struct processes *processes = &symbolizer->processes;
 
-	if (tracker->events_errno)
+	if (processes->events_errno)
 		error_set(
-			notice, tracker->events_errno,
+			notice, processes->events_errno,
 			"cannot follow mappings (perf_event_open: %m); user frames just before an exit, exec or dlclose may be unnamed or misnamed");
-	else if (tracker->restarts)
+	else if (processes->restarts)
 		error_set(
 			notice, ENOBUFS,
 			"lost track of mappings %u time(s), in a burst of them or at CPU hotplug; user frames just before are unnamed",
-			tracker->restarts);
-	return tracker->events_errno || tracker->restarts;
+			processes->restarts);
+	return processes->events_errno || processes->restarts;
 }
 
 void symbolizer_close(struct symbolizer *symbolizer)
@@ -185,10 +348,10 @@ void symbolizer_close(struct symbolizer *symbolizer)
 	if (!symbolizer)
 		return;
 	while (symbolizer->backlog)
-		free(take_oldest(symbolizer));
-	objects_stop(&symbolizer->locator.objects);
-	map_tracker_clear(&symbolizer->locator.tracker);
-	string_pool_clear(&symbolizer->locator.texts);
-	frame_table_clear(&symbolizer->frames);
+		drop_first(symbolizer);
+	objects_stop(&symbolizer->objects);
+	processes_clear(&symbolizer->processes);
+	hash_free_all(symbolizer->texts);
+	hash_free_all(symbolizer->symbols);
 	free(symbolizer);
 }

@@ -3,9 +3,9 @@
 #ifndef LATMON_SYMBOLS_SYMBOLIZER_H
 #define LATMON_SYMBOLS_SYMBOLIZER_H
 
-#include "lib/capture/user_frames.h"
-#include "lib/error.h"
-#include "lib/record.h"
+#include "base/error.h"
+#include "record/names.h"
+#include "record/record.h"
 
 /* Past this many bytes of records that wait for a file to load, the recorder waits too. */
 #define SYMBOLIZER_MAX_BACKLOG (64 << 20)
@@ -20,11 +20,26 @@ int symbolizer_open(struct symbolizer **symbolizer, record_handler deliver, void
 		    struct error *error);
 
 /* Begins to follow mappings as they change; until then it only has /proc. Before any sample. */
-int symbolizer_follow(struct symbolizer *symbolizer, struct error *error);
+void symbolizer_follow_mappings(struct symbolizer *symbolizer);
+
+/* Instead, for symbolizer_name_stack(): only those of programs that start from now on. */
+void symbolizer_follow_execs(struct symbolizer *symbolizer);
+
+/* One user stack of a stall. */
+struct stalled_stack {
+	struct latmon_task task; /* a thread of its process */
+	uint64_t start_ns, end_ns;
+	unsigned int depth;
+	__u64 frames[LATMON_MAX_STALL_DEPTH];
+};
+
+/* Waits for the files. Gives how many @symbols it has set, which last as long as the symbolizer. */
+unsigned int symbolizer_name_stack(struct symbolizer *symbolizer, const struct stalled_stack *stack,
+				   const struct symbol **symbols);
 
 const struct user_frames *symbolizer_frames(const struct symbolizer *symbolizer);
 
-/* These three return 0, -ENOMEM or a failure of @deliver. */
+/* These three return 0 or a failure of @deliver. */
 int symbolizer_offer(struct symbolizer *symbolizer, const struct latmon_record *record);
 
 /* Call it several times a second, once all records from before @done_ns have been offered. */

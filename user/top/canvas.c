@@ -1,43 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "top/canvas.h"
 
-#include <errno.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
+#include "base/alloc.h"
 
-#define MAX_TEXT 1024
+/* Views always draw with these characters; other locales get the stand-in for each. */
+static const wchar_t glyphs[] = L"▁▂▃▄▅▆▇█░▒▓■─│·…▲▼›";
+static const char stand_ins[] = "..::||##.+*#-|-~^v>";
 
-/* Views always draw with these characters; this is what other locales get for them. */
-static const struct {
-	const char *utf8;
-	char ascii;
-} stand_ins[] = {
-	{ "▁", '.' }, { "▂", '.' }, { "▃", ':' }, { "▄", ':' }, { "▅", '|' },
-	{ "▆", '|' }, { "▇", '#' }, { "█", '#' }, { "░", '.' }, { "▒", '+' },
-	{ "▓", '*' }, { "■", '#' }, { "─", '-' }, { "│", '|' }, { "·", '-' },
-	{ "…", '~' }, { "▲", '^' }, { "▼", 'v' }, { "›", '>' },
-};
-
-int canvas_resize(struct canvas *canvas, int width, int height)
+void canvas_resize(struct canvas *canvas, int width, int height)
 {
-	size_t count = (size_t)width * height;
-	struct cell *cells = reallocarray(canvas->cells, count + 1, sizeof(*cells));
+	const size_t count = (size_t)width * height;
 
-	if (!cells)
-		return -ENOMEM;
-	for (size_t i = 0; i < count; i++)
-		cells[i] = (struct cell){ .ch = L' ' };
-	canvas->cells = cells;
+	canvas->cells = xrealloc(canvas->cells, count * sizeof(*canvas->cells));
 	canvas->width = width;
 	canvas->height = height;
-	return 0;
-}
-
-void canvas_free(struct canvas *canvas)
-{
-	free(canvas->cells);
-	canvas->cells = NULL;
+	for (size_t i = 0; i < count; i++)
+		canvas->cells[i] = (struct cell){ .ch = L' ' };
 }
 
 struct area canvas_area(struct canvas *canvas)
@@ -73,16 +51,11 @@ void canvas_print(const struct canvas *canvas, FILE *out)
 	}
 }
 
-static int within(int value, int limit)
-{
-	return MAX(0, MIN(value, limit));
-}
-
 struct area cut_top(struct area *area, int height)
 {
 	struct area part = *area;
 
-	part.height = within(height, area->height);
+	part.height = clamp(height, 0, area->height);
 	area->y += part.height;
 	area->height -= part.height;
 	return part;
@@ -100,7 +73,7 @@ struct area cut_left(struct area *area, int width)
 {
 	struct area part = *area;
 
-	part.width = within(width, area->width);
+	part.width = clamp(width, 0, area->width);
 	area->x += part.width;
 	area->width -= part.width;
 	return part;
@@ -139,36 +112,16 @@ void area_copy(struct area to, struct area from)
 		memcpy(first_cell(&to), first_cell(&from), to.width * sizeof(struct cell));
 }
 
-static wchar_t next_ascii(const char **text)
-{
-	const char *start = (*text)++;
-
-	if (!(*start & 0x80))
-		return *start;
-	while ((**text & 0xc0) == 0x80)
-		(*text)++;
-	for (size_t i = 0; i < ARRAY_SIZE(stand_ins); i++)
-		if (!strncmp(start, stand_ins[i].utf8, strlen(stand_ins[i].utf8)))
-			return stand_ins[i].ascii;
-	return L'?';
-}
-
-static wchar_t next_unicode(const char **text)
-{
-	mbstate_t state = {};
-	wchar_t ch;
-	ssize_t length = mbrtowc(&ch, *text, strnlen(*text, 4), &state);
-
-	*text += MAX(length, 1);
-	return length > 0 ? ch : L'?';
-}
-
 /* Steps over one character. What it returns is one or two columns wide. */
 static wchar_t next_char(const struct canvas *canvas, const char **text)
 {
-	wchar_t ch = canvas->unicode && (**text & 0x80) ? next_unicode(text) : next_ascii(text);
+	wchar_t ch;
+	const unsigned int length = text_decode(*text, &ch);
 
-	return wcwidth(ch) > 0 ? ch : L'?';
+	*text += MAX(length, 1);
+	if (length > 1 && !canvas->unicode)
+		return wcschr(glyphs, ch) ? stand_ins[wcschr(glyphs, ch) - glyphs] : L'?';
+	return length && wcwidth(ch) > 0 ? ch : L'?';
 }
 
 int shown_width(const struct canvas *canvas, const char *text)
@@ -224,32 +177,18 @@ void put(struct area *line, enum role role, const char *text)
 	cut_left(line, line->width);
 }
 
-void putf(struct area *line, enum role role, const char *format, ...)
-{
-	char text[MAX_TEXT];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	put(line, role, text);
-}
-
 void put_repeated(struct area *line, enum role role, const char *glyph, int count)
 {
 	while (count-- > 0)
 		put_whole(line, role, glyph);
 }
 
-bool put_right(struct area *line, enum role role, const char *text)
+void put_right(struct area *line, enum role role, const char *text)
 {
-	int width = shown_width(line->canvas, text);
-	struct area room;
+	const int width = shown_width(line->canvas, text);
+	struct area room = cut_right(line, width <= line->width ? width : 0);
 
-	if (width > line->width)
-		return false;
-	room = cut_right(line, width);
-	return put_whole(&room, role, text);
+	put_whole(&room, role, text);
 }
 
 void put_wrapped(struct area *area, enum role role, const char *text)

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <wchar.h>
 
-#include "lib/base.h"
+#include "base/text.h"
 
 /* What a cell is for. Only the terminal knows which colour that means. */
 enum role {
@@ -26,15 +26,11 @@ enum role {
 	ROLE_BADGE_GOOD,
 	ROLE_BADGE_WARNING,
 	ROLE_BADGE_LATE,
-	ROLE_CAUSE_TASK,
-	ROLE_CAUSE_KERNEL,
-	ROLE_CAUSE_IRQ,
-	ROLE_CAUSE_QUOTA,
 	ROLE_HEAT_1,
 	ROLE_HEAT_2,
 	ROLE_HEAT_3,
 	ROLE_HEAT_4,
-	ROLES
+	ROLE_CAUSE, /* plus an enum latmon_cause_role */
 };
 
 struct cell {
@@ -59,9 +55,8 @@ struct area {
 	int height;
 };
 
-/* Also blanks it. Returns 0 or -ENOMEM. */
-int canvas_resize(struct canvas *canvas, int width, int height);
-void canvas_free(struct canvas *canvas);
+/* Also blanks it. The caller frees @canvas->cells in the end. */
+void canvas_resize(struct canvas *canvas, int width, int height);
 struct area canvas_area(struct canvas *canvas);
 /* Writes it as plain text, without the blanks that end its lines and the frame. */
 void canvas_print(const struct canvas *canvas, FILE *out);
@@ -86,14 +81,16 @@ int shown_width(const struct canvas *canvas, const char *text);
  * within a number, and uses up the line.
  */
 void put(struct area *line, enum role role, const char *text);
-void putf(struct area *line, enum role role, const char *format, ...) __printf(3, 4);
 void put_repeated(struct area *line, enum role role, const char *glyph, int count);
 
-/* These write all of @text or, returning false, none of it. */
+/* These write all of the text or none of it; the second does so at the right. */
 bool put_whole(struct area *line, enum role role, const char *text);
-bool put_right(struct area *line, enum role role, const char *text);
+void put_right(struct area *line, enum role role, const char *text);
 
-/* Breaks @text at spaces, and takes the rows used from @area. */
+#define putf(line, role, ...)	    put(line, role, text_printf(__VA_ARGS__).text)
+#define putf_right(line, role, ...) put_right(line, role, text_printf(__VA_ARGS__).text)
+
+/* Wraps @text at spaces, and takes the rows used from @area. */
 void put_wrapped(struct area *area, enum role role, const char *text);
 
 #endif

@@ -3,10 +3,37 @@
 
 #include <string.h>
 
-#include "lib/duration.h"
-
 #define OCTAVE	      32
 #define LABEL_SPACING 8
+
+#define MINUTE 60ULL
+#define HOUR   (60 * MINUTE)
+#define DAY    (24 * HOUR)
+
+struct printed_text short_count(uint64_t count)
+{
+	const char *prefix = "kMGTPE";
+	double value = count / 1000.0;
+
+	if (count < 100000)
+		return text_printf("%s", count_text(count).text);
+	for (; value >= 999.95; value /= 1000)
+		prefix++;
+	return text_printf("%.1f%c", value, *prefix);
+}
+
+struct printed_text short_span(uint64_t ns)
+{
+	const unsigned long long seconds = ns / NS_PER_S;
+
+	if (seconds >= DAY)
+		return text_printf("%llud%02lluh", seconds / DAY, seconds % DAY / HOUR);
+	if (seconds >= HOUR)
+		return text_printf("%lluh%02llum", seconds / HOUR, seconds % HOUR / MINUTE);
+	if (seconds >= MINUTE)
+		return text_printf("%llum%02llus", seconds / MINUTE, seconds % MINUTE);
+	return text_printf("%.*fs", seconds < 10, (double)ns / NS_PER_S);
+}
 
 /* The binary logarithm in 32nds, straight between powers of two just as the buckets are. */
 static int log_position(uint64_t value)
@@ -20,7 +47,7 @@ struct scale scale_for(const struct stats *stats)
 {
 	struct scale scale = { 10 * NS_PER_US, 10 * NS_PER_MS };
 
-	for (unsigned int series = 0; series < LATMON_SERIES; series++) {
+	for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++) {
 		const struct hist_totals *totals = &stats->total.hist[series].totals;
 
 		while (totals->count && totals->min_ns < scale.low_ns && scale.low_ns > 100)
@@ -36,11 +63,13 @@ int scale_step(struct scale scale, uint64_t ns, int steps)
 	int low = log_position(scale.low_ns), high = log_position(scale.high_ns);
 	int step = (log_position(ns) - low) * steps / (high - low);
 
-	return MAX(0, MIN(step, steps - 1));
+	return clamp(step, 0, steps - 1);
 }
 
-void scale_spread(struct scale scale, struct hist_view hist, uint64_t *counts, int steps)
+uint64_t scale_spread(struct scale scale, struct hist_view hist, uint64_t *counts, int steps)
 {
+	uint64_t peak = 0;
+
 	memset(counts, 0, steps * sizeof(*counts));
 	for (unsigned int bucket = 0; bucket < hist.bucket_count; bucket++) {
 		int step, end;
@@ -54,8 +83,15 @@ void scale_spread(struct scale scale, struct hist_view hist, uint64_t *counts, i
 				 steps);
 		do {
 			counts[step] += hist.buckets[bucket];
+			peak = MAX(peak, counts[step]);
 		} while (++step < end);
 	}
+	return peak;
+}
+
+int first_late_step(struct scale scale, struct hist_view hist, uint64_t threshold_ns, int steps)
+{
+	return hist.totals.max_ns >= threshold_ns ? scale_step(scale, threshold_ns, steps) : steps;
 }
 
 int count_level(uint64_t count, uint64_t peak, int levels)
@@ -69,22 +105,19 @@ const char *block_glyph(int eighths)
 {
 	static const char *const blocks[] = { " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
 
-	return blocks[MAX(0, MIN(eighths, 8))];
+	return blocks[clamp(eighths, 0, 8)];
 }
 
 void draw_histogram(struct area area, struct scale scale, struct hist_view hist,
 		    uint64_t threshold_ns)
 {
-	int steps = MIN(area.width, CHART_MAX_STEPS), first_late = steps;
-	uint64_t counts[CHART_MAX_STEPS], peak = 0;
+	const int steps = MIN(area.width, CHART_MAX_STEPS);
+	const int first_late = first_late_step(scale, hist, threshold_ns, steps);
+	uint64_t counts[CHART_MAX_STEPS], peak;
 
 	if (!steps || !area.height)
 		return;
-	if (hist.totals.max_ns >= threshold_ns)
-		first_late = scale_step(scale, threshold_ns, steps);
-	scale_spread(scale, hist, counts, steps);
-	for (int x = 0; x < steps; x++)
-		peak = MAX(peak, counts[x]);
+	peak = scale_spread(scale, hist, counts, steps);
 	for (int x = 0; x < steps; x++) {
 		/* Short of the top, so that the charts in the rows of a list do not touch. */
 		int eighths = count_level(counts[x], peak, 8 * area.height - 2);

@@ -1,106 +1,253 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "top/frame.h"
+/* Puts one whole screen together: the status line, the tabs, a view and the footer. */
+#include <string.h>
 
-#include <errno.h>
-
-#include "top/bars.h"
-#include "top/table.h"
+#include "top/ui.h"
 
 #define DOCUMENT_HEIGHT	 1024
 #define TABS_FROM_HEIGHT 8
 
+static void draw_counter(struct area *line, const char *name, uint64_t count, bool always)
+{
+	if (count || always)
+		putf_right(line, count ? ROLE_WARNING : ROLE_FAINT, "  %s %s", name,
+			   short_count(count).text);
+}
+
+static void draw_badge(struct area *line, enum role role, const char *text)
+{
+	put_right(line, role, text);
+	cut_right(line, 1);
+}
+
+static void draw_setting(struct area *line, const char *name, const char *value)
+{
+	if (shown_width(line->canvas, name) + shown_width(line->canvas, value) + 3 > line->width) {
+		cut_left(line, line->width);
+		return;
+	}
+	putf(line, ROLE_FAINT, "  %s ", name);
+	put(line, ROLE_TEXT, value);
+}
+
+static struct duration_text threshold_text(uint64_t ns)
+{
+	return ns == LATMON_NEVER ? (struct duration_text){ "off" } : duration_brief(ns);
+}
+
+static void draw_thresholds(struct area *line, const struct latmon_config *config)
+{
+	const uint64_t common_ns = config->threshold_ns[LATMON_KIND_WAKEUP];
+
+	draw_setting(line, "threshold", threshold_text(common_ns).text);
+	for (unsigned int kind = 0; kind < LATMON_ALL_KINDS; kind++) {
+		const bool measured = kind_is_measured(config, kind);
+		const uint64_t ns = measured ? LATMON_THRESHOLD(config, kind) : LATMON_NEVER;
+
+		if (ns != common_ns)
+			draw_setting(line, kind_name(kind), threshold_text(ns).text);
+		if (measured && latmon_rt_threshold(config, kind) != ns)
+			draw_setting(line, text_printf("RT %s", kind_name(kind)).text,
+				     threshold_text(latmon_rt_threshold(config, kind)).text);
+	}
+}
+
+static void draw_settings(struct area line, const struct ui *ui)
+{
+	const struct setup *setup = &ui->model->setup;
+	char cpus[32];
+
+	draw_setting(&line, "CPUs", cpuset_format(&setup->active, cpus, sizeof(cpus)));
+	if (setup->filtered)
+		draw_setting(&line, "tasks", "filtered");
+	if (setup->other_monitors)
+		draw_setting(&line, "other monitors", count_text(setup->other_monitors).text);
+	draw_setting(&line, "every", duration_brief(ui->interval_ns).text);
+	draw_thresholds(&line, &setup->config);
+	draw_setting(&line, "period", threshold_text(setup->config.period_ns ?: LATMON_NEVER).text);
+}
+
+/* From the right, in order of importance, as a narrow screen loses what is drawn last. */
+static void draw_status(struct area line, struct ui *ui)
+{
+	const struct stats *total = &ui->model->total.stats;
+	const struct stats *shown = &ui_scene(ui).window->stats;
+	const struct outlier *stuck = model_stuck(ui->model);
+
+	if (ui->model->paused)
+		draw_badge(&line, ROLE_BADGE_WARNING, " PAUSED ");
+	draw_counter(&line, "lost", total->total.lost, true);
+	putf_right(&line, ROLE_STRONG, " %s %s", ui->last_interval ? "last" : "all",
+		   short_span(shown->end_ns - shown->start_ns).text);
+	cut_right(&line, 1);
+	if (stuck && ui_page(ui)->view != &summary_view)
+		draw_badge(&line, ROLE_BADGE_LATE,
+			   record_as_stall(stuck->record) ? " STALLED " : " STARVED ");
+	draw_counter(&line, "failed CPUs", total->failed_cpus, false);
+	draw_counter(&line, "untracked", total->untracked, false);
+	draw_counter(&line, "thinned", ui->model->total.thinned, false);
+	draw_counter(&line, "unexplained", total->total.unexplained, false);
+	put_whole(&line, ROLE_TITLE, "latmon");
+	draw_settings(line, ui);
+}
+
+static int tabs_width(const struct ui *ui, int padding)
+{
+	int width = 0;
+
+	for (int tab = 0; tab < tab_count; tab++)
+		if (ui_has_tab(ui, tab))
+			width += strlen("1 ") + strlen(tabs[tab]->title) + 2 * padding + 1;
+	return width - 1;
+}
+
+static void draw_tabs(struct area line, struct ui *ui)
+{
+	int padding = tabs_width(ui, 1) <= line.width;
+	bool titles = tabs_width(ui, 0) <= line.width;
+
+	for (int tab = 0; tab < tab_count; tab++) {
+		bool current = tab == ui->tab;
+
+		if (!ui_has_tab(ui, tab))
+			continue;
+		putf(&line, current ? ROLE_BADGE : ROLE_KEY, "%*c", 1 + padding, TAB_KEYS[tab]);
+		if (titles || current)
+			putf(&line, current ? ROLE_BADGE : ROLE_TEXT, " %s%*s", tabs[tab]->title,
+			     padding, "");
+		cut_left(&line, 1);
+	}
+}
+
+static void draw_keys(struct area line, struct ui *ui)
+{
+	for (const struct binding *binding = bindings; binding->act; binding++) {
+		int length;
+
+		if (!binding->footer || (binding->applies && !binding->applies(ui)))
+			continue;
+		length = strcspn(binding->label, " ");
+		if (length + 1 + (int)strlen(binding->footer) > line.width)
+			return;
+		putf(&line, ROLE_KEY, "%.*s ", length, binding->label);
+		put(&line, ROLE_TEXT, binding->footer);
+		cut_left(&line, 2);
+	}
+}
+
+static void draw_prompt(struct area line, const struct ui *ui)
+{
+	const char *typed = ui->typed;
+
+	putf(&line, ROLE_TITLE, "%s: ", ui->prompt.label);
+	/* Its end is the part being typed. */
+	while (*typed && shown_width(line.canvas, typed) >= line.width)
+		typed++;
+	put(&line, ROLE_STRONG, typed);
+	area_select(cut_left(&line, 1));
+	cut_left(&line, 2);
+	put_right(&line, ROLE_FAINT, "; Esc cancels");
+	put_right(&line, ROLE_FAINT, ui->prompt.hint);
+}
+
+/* Takes what it needs from the bottom of @area: keys, or a prompt, and any message. */
+static void draw_footer(struct area *area, struct ui *ui)
+{
+	const char *message = ui->message.message;
+
+	if (ui->prompt.label)
+		draw_prompt(cut_bottom(area, 1), ui);
+	else
+		draw_keys(cut_bottom(area, area->height > 3), ui);
+	if (*message) {
+		int width = shown_width(area->canvas, message);
+		/* One row to spare, as words do not fill a row. */
+		struct area room = cut_bottom(
+			area, width <= area->width ? 1 : width / MAX(area->width, 1) + 2);
+
+		put_wrapped(&room, ROLE_LATE, message);
+	}
+}
+
 /* Says at the right of @line which part is shown, unless all is. */
 static void draw_position(struct area *line, int first, int shown, int count)
 {
-	char text[48];
-
-	if (count <= shown || shown < 1)
-		return;
-	snprintf(text, sizeof(text), " %d-%d of %d", first + 1, first + shown, count);
-	put_right(line, ROLE_FAINT, text);
+	if (count > shown && shown > 0)
+		putf_right(line, ROLE_FAINT, " %d-%d of %d", first + 1, first + shown, count);
 }
 
-static int draw_document(struct area area, struct ui *ui, const struct scene *scene)
+static void draw_document(struct area area, struct ui *ui, const struct scene *scene)
 {
 	struct canvas sheet = { .unicode = area.canvas->unicode };
 	struct page *page = ui_page(ui);
 	struct area rest, text, heading = cut_top(&area, 1);
 
-	if (canvas_resize(&sheet, area.width, DOCUMENT_HEIGHT))
-		return -ENOMEM;
+	canvas_resize(&sheet, area.width, DOCUMENT_HEIGHT);
 	rest = text = canvas_area(&sheet);
 	page->view->draw(scene, &rest);
 	text.height = rest.y;
 	area_copy(heading, cut_top(&text, 1));
-	page->scroll = MAX(0, MIN(page->scroll, text.height - area.height));
+	page->scroll = clamp(page->scroll, 0, text.height - area.height);
 	ui->page_height = area.height;
 	draw_position(&heading, page->scroll, area.height, text.height);
 	cut_top(&text, page->scroll);
 	area_copy(area, text);
-	canvas_free(&sheet);
-	return 0;
-}
-
-static void scroll_to_cursor(struct page *page, int height, int count)
-{
-	page->scroll = MIN(page->scroll, MIN(page->cursor, count - height));
-	page->scroll = MAX(0, MAX(page->scroll, page->cursor - height + 1));
+	free(sheet.cells);
 }
 
 /* @heading is the rule above the list. */
-static void draw_list(struct area area, struct area heading, struct ui *ui, struct scale scale)
+static void draw_list(struct area area, struct area heading, struct ui *ui)
 {
 	struct page *page = ui_page(ui);
-	struct table table = { page->view->columns, &ui->rows, scale, .sort = page->sort };
-	char note[FILTER_SIZE + 16];
+	const int count = ui->table.count;
 
-	if (!area.height)
-		return;
 	ui->page_height = area.height - 1;
-	scroll_to_cursor(page, ui->page_height, ui->rows.count);
-	draw_position(&heading, page->scroll, ui->page_height, ui->rows.count);
-	snprintf(note, sizeof(note), " filter: %s", page->filter);
+	page->scroll = MIN(page->scroll, MIN(page->cursor, count - ui->page_height));
+	page->scroll = MAX(0, MAX(page->scroll, page->cursor - ui->page_height + 1));
+	draw_position(&heading, page->scroll, ui->page_height, count);
 	if (*page->filter)
-		put_right(&heading, ROLE_WARNING, note);
-	if (!ui->rows.count) {
+		putf_right(&heading, ROLE_WARNING, " filter: %s", page->filter);
+	if (count)
+		draw_table(area, &ui->table, page->scroll, ui->batch ? -1 : page->cursor);
+	else
 		put(&area, ROLE_FAINT, *page->filter ? "No row matches." : page->view->empty);
-		return;
-	}
-	table.first = page->scroll;
-	table.cursor = ui->batch ? -1 : page->cursor;
-	table.reversed = page->reversed;
-	draw_table(area, &table);
 }
 
-static int draw_page(struct area area, struct ui *ui)
+static void draw_page(struct area area, struct ui *ui, const struct scene *scene)
 {
-	const struct view *view = ui_page(ui)->view;
-	const struct scene scene = ui_scene(ui);
+	const struct view *view = scene->page->view;
 	const struct area whole = area;
 
-	if (view->document)
-		return draw_document(area, ui, &scene);
-	view->draw(&scene, &area);
-	if (view->list)
+	if (view->has_series && view->heading)
+		draw_heading(&area,
+			     text_printf("%s %s", series_title(scene->page->series), view->heading)
+				     .text);
+	else if (view->heading)
+		draw_heading(&area, view->heading);
+	if (view->draw)
+		view->draw(scene, &area);
+	if (view->list && area.height)
 		draw_list(area, area_at(whole, 0, view->fills_screen ? area.y - whole.y - 1 : 0),
-			  ui, scene.scale);
-	return 0;
+			  ui);
 }
 
-int draw_frame(struct canvas *canvas, int width, int height, struct ui *ui)
+void draw_frame(struct canvas *canvas, int width, int height, struct ui *ui)
 {
+	const struct scene scene = ui_scene(ui);
 	struct area area;
 
 	ui_list(ui);
-	if (ui->batch && !ui_page(ui)->view->fills_screen)
-		height += ui->rows.count;
-	if (ui->rows.incomplete || canvas_resize(canvas, width, height))
-		return -ENOMEM;
+	if (ui->batch && !scene.page->view->fills_screen)
+		height += ui->table.count;
+	canvas_resize(canvas, width, height);
 	area = canvas_area(canvas);
 	draw_status(cut_top(&area, 1), ui);
 	if (!ui->batch) {
 		draw_tabs(cut_top(&area, height >= TABS_FROM_HEIGHT), ui);
 		draw_footer(&area, ui);
 	}
-	return draw_page(area, ui);
+	if (scene.page->view->document)
+		draw_document(area, ui, &scene);
+	else
+		draw_page(area, ui, &scene);
 }

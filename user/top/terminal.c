@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#define NCURSES_WIDECHAR 1
-
 #include "top/terminal.h"
 
-#include <curses.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "top/input.h"
+#include "base/alloc.h"
+#include "options/messages.h"
+#include "record/record.h"
 
 #define ESCAPE_DELAY_MS 50
+#define ROLES		((short)ARRAY_SIZE(styles))
 #define DEFAULT		(-1)
 
 /* Colours are middling ones, which show on dark and on light backgrounds. */
@@ -19,7 +18,7 @@ static const struct style {
 	short rich;  /* of 256 */
 	attr_t coloured;
 	attr_t plain;
-} styles[ROLES] = {
+} styles[] = {
 	[ROLE_TEXT] = { DEFAULT, DEFAULT, A_NORMAL, A_NORMAL },
 	[ROLE_FAINT] = { DEFAULT, 244, A_NORMAL, A_NORMAL },
 	[ROLE_STRONG] = { DEFAULT, DEFAULT, A_BOLD, A_BOLD },
@@ -33,28 +32,19 @@ static const struct style {
 	[ROLE_BADGE_GOOD] = { COLOR_GREEN, 71, A_REVERSE | A_BOLD, A_REVERSE },
 	[ROLE_BADGE_WARNING] = { COLOR_YELLOW, 178, A_REVERSE | A_BOLD, A_REVERSE },
 	[ROLE_BADGE_LATE] = { COLOR_RED, 203, A_REVERSE | A_BOLD, A_REVERSE },
-	[ROLE_CAUSE_TASK] = { COLOR_YELLOW, 172, A_NORMAL, A_NORMAL },
-	[ROLE_CAUSE_KERNEL] = { COLOR_MAGENTA, 170, A_NORMAL, A_NORMAL },
-	[ROLE_CAUSE_IRQ] = { COLOR_BLUE, 69, A_NORMAL, A_NORMAL },
-	[ROLE_CAUSE_QUOTA] = { COLOR_GREEN, 107, A_NORMAL, A_NORMAL },
 	[ROLE_HEAT_1] = { COLOR_BLUE, 69, A_NORMAL, A_NORMAL },
 	[ROLE_HEAT_2] = { COLOR_CYAN, 38, A_NORMAL, A_NORMAL },
 	[ROLE_HEAT_3] = { COLOR_GREEN, 78, A_NORMAL, A_NORMAL },
 	[ROLE_HEAT_4] = { COLOR_YELLOW, 185, A_NORMAL, A_NORMAL },
-};
-
-static const struct {
-	int curses;
-	int input;
-} special_keys[] = {
-	{ KEY_UP, INPUT_UP },	      { KEY_DOWN, INPUT_DOWN },
-	{ KEY_LEFT, INPUT_LEFT },     { KEY_RIGHT, INPUT_RIGHT },
-	{ KEY_PPAGE, INPUT_PAGE_UP }, { KEY_NPAGE, INPUT_PAGE_DOWN },
-	{ KEY_HOME, INPUT_HOME },     { KEY_END, INPUT_END },
-	{ KEY_BTAB, INPUT_BACK_TAB }, { KEY_F(1), INPUT_F1 },
-	{ KEY_ENTER, INPUT_ENTER },   { KEY_BACKSPACE, INPUT_BACKSPACE },
-	{ '\r', INPUT_ENTER },	      { '\b', INPUT_BACKSPACE },
-	{ ERR, INPUT_NONE },	      { '\0', INPUT_OTHER },
+	[ROLE_CAUSE + LATMON_ROLE_NEUTRAL] = { DEFAULT, 244, A_NORMAL, A_NORMAL },
+	[ROLE_CAUSE + LATMON_ROLE_TASK] = { COLOR_YELLOW, 172, A_NORMAL, A_NORMAL },
+	[ROLE_CAUSE + LATMON_ROLE_KERNEL] = { COLOR_MAGENTA, 170, A_NORMAL, A_NORMAL },
+	[ROLE_CAUSE + LATMON_ROLE_IRQS_OFF] = { COLOR_MAGENTA, 170, A_NORMAL, A_NORMAL },
+	[ROLE_CAUSE + LATMON_ROLE_IRQ] = { COLOR_BLUE, 69, A_NORMAL, A_NORMAL },
+	[ROLE_CAUSE + LATMON_ROLE_SOFTIRQ] = { COLOR_BLUE, 69, A_NORMAL, A_NORMAL },
+	[ROLE_CAUSE + LATMON_ROLE_LIMIT] = { COLOR_GREEN, 107, A_NORMAL, A_NORMAL },
+	[ROLE_CAUSE + LATMON_ROLE_LOCK] = { COLOR_RED, 168, A_NORMAL, A_NORMAL },
+	[ROLE_CAUSE + LATMON_ROLE_STALL] = { COLOR_CYAN, 37, A_NORMAL, A_NORMAL },
 };
 
 static SCREEN *screen;
@@ -74,6 +64,15 @@ static bool start_colours(void)
 	return true;
 }
 
+/* xmalloc_failed() has written its message to the screen that endwin() takes away. */
+static void restore_without_memory(void)
+{
+	if (!screen)
+		return;
+	terminal_close();
+	print_notice("out of memory");
+}
+
 bool terminal_open(void)
 {
 	screen = newterm(NULL, stdout, stdin);
@@ -83,6 +82,7 @@ bool terminal_open(void)
 		terminal_close();
 		return false;
 	}
+	xatexit(restore_without_memory);
 	cbreak();
 	noecho();
 	curs_set(0);
@@ -95,8 +95,11 @@ bool terminal_open(void)
 
 void terminal_close(void)
 {
+	if (!screen)
+		return;
 	endwin();
 	delscreen(screen);
+	screen = NULL;
 }
 
 void terminal_resize(void)
@@ -108,21 +111,17 @@ void terminal_resize(void)
 	clearok(curscr, TRUE);
 }
 
-void terminal_size(int *width, int *height)
-{
-	getmaxyx(stdscr, *height, *width);
-}
-
 static void show_cell(const struct cell *cell, int x, int y)
 {
-	const struct style *style = &styles[cell->role];
+	const short role = cell->role < ROLES ? cell->role : ROLE_FAINT;
+	const struct style *style = &styles[role];
 	const wchar_t text[] = { cell->ch, L'\0' };
 	cchar_t styled;
 
 	if (cell->selected)
 		setcchar(&styled, text, A_REVERSE, 0, NULL);
 	else if (coloured)
-		setcchar(&styled, text, style->coloured, cell->role + 1, NULL);
+		setcchar(&styled, text, style->coloured, role + 1, NULL);
 	else
 		setcchar(&styled, text, style->plain, 0, NULL);
 	mvadd_wch(y, x, &styled);
@@ -147,8 +146,7 @@ int terminal_read_key(void)
 	/* Ctrl-L repaints what another program has written over. */
 	if (key == '\f')
 		clearok(curscr, TRUE);
-	for (size_t i = 0; i < ARRAY_SIZE(special_keys); i++)
-		if (special_keys[i].curses == key)
-			return special_keys[i].input;
-	return key < KEY_MIN ? key : INPUT_OTHER;
+	if (key == KEY_ENTER || key == '\r')
+		return '\n';
+	return key == KEY_BACKSPACE || key == '\b' ? KEY_DEL : key;
 }

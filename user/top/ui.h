@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where the user is, and what they are typing. */
+/* Where the user is, what they are typing, and what each key does. */
 #ifndef LATMON_TOP_UI_H
 #define LATMON_TOP_UI_H
 
@@ -8,20 +8,17 @@
 #define MAX_DEPTH   3 /* worst outliers, an explanation and help, each at most once */
 #define PROMPT_SIZE 256
 
-#define MIN_INTERVAL_NS (100 * NS_PER_MS)
-#define MAX_INTERVAL_NS (3600 * NS_PER_S)
+struct ui;
 
 /* What the screen can ask of the monitor. A refusal changes nothing. */
 struct controls {
-	void *context;
-	int (*choose_cpus)(void *context, const char *list, struct error *error);
-	int (*set_threshold)(void *context, uint64_t ns, struct error *error);
-	int (*reset)(void *context, struct error *error);
+	int (*choose_cpus)(struct ui *ui, const char *list, struct error *error);
+	int (*set_threshold)(struct ui *ui, const char *time, struct error *error);
+	void (*reset)(struct ui *ui);
 };
 
-struct ui;
-
-struct question {
+struct prompt {
+	int key;
 	const char *label;
 	const char *hint;
 	bool as_typed; /* it is answered after every key */
@@ -36,33 +33,46 @@ struct ui {
 	bool last_interval; /* and not since the start */
 	uint64_t interval_ns;
 
-	struct page tabs[TAB_COUNT];
+	struct page tabs[MAX_TABS];
 	int tab;
 	struct page opened[MAX_DEPTH];
 	int depth;
-	struct rows rows; /* of the top page */
-	int page_height;  /* how far it moves for PgDn */
+	struct table table; /* of the top page */
+	int page_height;    /* how far it moves for PgDn */
 
-	const struct question *question; /* or NULL */
+	struct prompt prompt; /* being answered, if it has a label */
 	char typed[PROMPT_SIZE];
 	struct error message; /* shown until the next key, unless empty */
 };
 
+/* One table of keys drives their actions, the help and the footer. */
+struct binding {
+	int keys[3];	    /* up to the first 0 */
+	const char *label;  /* the footer shows its first word */
+	const char *help;   /* NULL if the binding before tells of this one too */
+	const char *footer; /* or NULL */
+	void (*act)(struct ui *ui, int argument);
+	int argument;
+	bool (*applies)(struct ui *ui); /* NULL for always */
+};
+
+/* In the footer's order. Ends with one that has no action. */
+extern const struct binding bindings[];
+
 void ui_init(struct ui *ui, struct model *model);
-void ui_free(struct ui *ui);
 
 struct page *ui_page(struct ui *ui);
 struct scene ui_scene(struct ui *ui);
-/* Makes @ui->rows anew from the model, and puts the cursor on one of them. */
+/* Makes @ui->table anew from the model, and puts the cursor on one of them. */
 void ui_list(struct ui *ui);
-/* The row under the cursor, or NULL. */
-const struct row *ui_selection(struct ui *ui);
-
-int ui_tab_count(const struct ui *ui);
+/* Whether it is on the bar, and Left and Right stop at it. */
+bool ui_has_tab(const struct ui *ui, int tab);
 void ui_show_tab(struct ui *ui, int tab);
-/* Puts a page on top, in place of one of the same view and of all above that. */
-struct page *ui_open(struct ui *ui, const struct view *view);
-void ui_close(struct ui *ui);
-void ui_move(struct ui *ui, int distance);
+
+/* Takes what terminal_read_key() gives. */
+void handle_key(struct ui *ui, int key);
+
+/* frame.c: one whole screen. In batch mode a list makes it as high as it needs. */
+void draw_frame(struct canvas *canvas, int width, int height, struct ui *ui);
 
 #endif

@@ -72,7 +72,7 @@ tests:
   - name: throttling
     interval: 1m
     input_series:
-      - { series: 'latmon_cgroup_throttled_seconds_total{instance="a", name="web"}', values: 0+30x30 }
+      - { series: 'latmon_cgroup_throttled_seconds_total{instance="a", name="web"}', values: 0+9x30 }
       - { series: 'latmon_cgroup_throttled_seconds_total{instance="a", name="db"}', values: 0+5x30 }
     alert_rule_test:
       - { alertname: LatmonCgroupThrottled, eval_time: 10m }
@@ -84,6 +84,32 @@ tests:
               summary: "a: web keeps being throttled"
               description: Raise its CPU limit, or give it fewer threads.
 
+  - name: stalled tasks
+    interval: 1m
+    input_series:
+      - { series: 'latmon_cgroup_stalled_seconds_total{instance="a", cgroup="/web", name="web", reason="memory"}', values: 0+33x30 }
+      - { series: 'latmon_cgroup_stalled_seconds_total{instance="a", cgroup="/web", name="web", reason="io"}', values: 0+27x30 }
+      - { series: 'latmon_longest_unfinished_stall_seconds{instance="bad", reason="lock"}', values: 0+60x3 0x20 }
+      - { series: 'latmon_longest_unfinished_stall_seconds{instance="good", reason="io"}', values: 110x20 }
+      - { series: 'latmon_longest_unfinished_stall_seconds{instance="paused", reason="frozen"}', values: 600x20 }
+    alert_rule_test:
+      - { alertname: LatmonCgroupStalled, eval_time: 10m }
+      - alertname: LatmonCgroupStalled
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a, cgroup: /web, name: web, reason: memory }
+            exp_annotations:
+              summary: "a: tasks of web keep stalling (memory)"
+              description: latmon events --kind stall --cgroup /web has the stacks and holders.
+      - alertname: LatmonTaskHung
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: bad, reason: lock }
+            exp_annotations:
+              summary: "bad: a task has been stalled for 3m 0s (lock)"
+              description: latmon events --kind stall names it, and the holder of its lock.
+      - { alertname: LatmonTaskHung, eval_time: 4m }
+
   - name: losses
     interval: 1m
     input_series:
@@ -91,6 +117,10 @@ tests:
       - { series: 'latmon_untracked_waits_total{instance="tasks"}', values: 0+1x30 }
       - { series: 'latmon_failed_cpus{instance="cpus"}', values: 1x30 }
       - { series: 'latmon_lost_records_total{instance="once"}', values: 0 500x30 }
+      - { series: 'latmon_lost_records_total{instance="storm"}', values: 7+900x30 }
+      - { series: 'latmon_thinned_records_total{instance="rings"}', values: 0x30 }
+      - { series: 'latmon_thinned_records_total{instance="once"}', values: 0x30 }
+      - { series: 'latmon_thinned_records_total{instance="storm"}', values: 0+900x30 }
     alert_rule_test:
       - alertname: LatmonLosingData
         eval_time: 20m

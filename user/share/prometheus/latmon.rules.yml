@@ -48,9 +48,29 @@ groups:
           summary: "{{ $labels.instance }}: {{ $labels.name }} keeps being throttled"
           description: Raise its CPU limit, or give it fewer threads.
 
+      # Stalled time adds up over tasks, so this is half a task that is always stalled.
+      - alert: LatmonCgroupStalled
+        expr: rate(latmon_cgroup_stalled_seconds_total[5m]) > 0.5
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }}: tasks of {{ $labels.name }} keep stalling ({{ $labels.reason }})"
+          description: latmon events --kind stall --cgroup {{ $labels.cgroup }} has the stacks and holders.
+
+      # A stall is in the other figures only once it ends. The limit is that of the kernel's hung task check.
+      - alert: LatmonTaskHung
+        expr: latmon_longest_unfinished_stall_seconds{reason!="frozen"} > 120
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }}: a task has been stalled for {{ $value | humanizeDuration }} ({{ $labels.reason }})"
+          description: latmon events --kind stall names it, and the holder of its lock.
+
+      # Thinned outliers are no loss to the totals, since their waits are sampled instead.
       - alert: LatmonLosingData
         expr: >
-          rate(latmon_lost_records_total[5m]) > 0
+          increase((latmon_lost_records_total - latmon_thinned_records_total)[5m:1m]) > 0
           or rate(latmon_untracked_waits_total[5m]) > 0
           or latmon_failed_cpus > 0
         for: 15m

@@ -1,83 +1,213 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Lists of outliers: the latest, and the worst of one row. */
-#include "top/views/outlier.h"
+/* Lists of outliers: the latest, the worst of one row, and the tasks that are waiting or stalled now. */
+#include "reports/events/explain.h"
+#include "top/views/view.h"
 
-static bool is_listed(const struct rows *rows, const struct outlier *outlier)
+const struct column event_columns[] = {
+	{ "AGO", COLUMN_AGO, 6, 3 },
+	{ "DELAY", COLUMN_TIME, 9, 0 },
+	{ "CPU", COLUMN_NUMBER, 4, 4 },
+	{ "KIND", COLUMN_TEXT, 9, 5 },
+	{ "TASK", COLUMN_TEXT, 12, 1 },
+	{ "MAIN CAUSE", COLUMN_TEXT, 32, 2 },
+	{},
+};
+
+static const struct column waiting_columns[] = {
+	{ "SO FAR", COLUMN_TIME, 9, 0 },
+	{ "CPU", COLUMN_NUMBER, 4, 3 },
+	{ "KIND", COLUMN_TEXT, 9, 4 },
+	{ "TASK", COLUMN_TEXT, 12, 1 },
+	{ "PRIO", COLUMN_TEXT, 8, 5 },
+	{ "MAIN CAUSE", COLUMN_TEXT, 32, 2 },
+	{},
+};
+
+enum role cause_role(unsigned int type)
 {
-	for (size_t i = 0; i < rows->count; i++)
-		if (rows->items[i].outlier == outlier)
+	return ROLE_CAUSE + latmon_cause_info(type)->role;
+}
+
+struct label cause_label(const struct scene *scene, const struct latmon_cause *cause, bool at_least)
+{
+	struct label label;
+
+	explain_cause(label.text, sizeof(label.text), cause, at_least, scene->model->names);
+	return label;
+}
+
+struct label reason_label(const struct scene *scene, const struct latmon_record *record)
+{
+	const struct latmon_tick *tick = record_as_tick(record);
+	struct label label = { "" };
+
+	if (outlier_cause_count(record)) {
+		const struct latmon_cause *cause = outlier_cause(record, 0);
+
+		text_append(label.text, sizeof(label.text), "%3.0f%% %s",
+			    100.0 * cause->ns / MAX(record_delay(record), 1),
+			    cause_label(scene, cause, record_is_estimated(record)).text);
+	} else if (tick) {
+		if (tick->missed)
+			text_append(label.text, sizeof(label.text), "%s missed, ",
+				    count_text(tick->missed).text);
+		text_append(label.text, sizeof(label.text), "interrupted %s",
+			    task_label(&tick->task).text);
+	}
+	return label;
+}
+
+void draw_causes(struct area line, const struct latmon_record *record)
+{
+	/* Neighbours differ in texture as well, for screens without colour. */
+	static const char *const textures[] = { "█", "▓", "▒", "░" };
+	uint64_t delay_ns = MAX(record_delay(record), 1), sum_ns = 0;
+	const struct area whole = line;
+
+	for (unsigned int i = 0; i < outlier_cause_count(record); i++) {
+		const struct latmon_cause *cause = outlier_cause(record, i);
+		int end;
+
+		sum_ns += cause->ns;
+		end = whole.x + (double)sum_ns / delay_ns * whole.width + 0.5;
+		put_repeated(&line, cause_role(cause->type), textures[i % ARRAY_SIZE(textures)],
+			     end - line.x);
+	}
+}
+
+static void row_add_reason(struct row *row, const struct scene *scene)
+{
+	const struct latmon_record *record = row->outlier->record;
+
+	row_add_text(row,
+		     outlier_cause_count(record) ? cause_role(outlier_cause(record, 0)->type) :
+						   ROLE_TEXT,
+		     reason_label(scene, record).text);
+}
+
+static void add_event_row(const struct scene *scene, struct table *table, struct outlier *outlier)
+{
+	const struct latmon_record *record = outlier->record;
+	const struct latmon_wait *wait = record_as_delay(record);
+	const char *kind = kind_name(wait ? wait->kind : LATMON_KIND_TICK);
+	struct row *row = table_add(table, outlier->serial);
+
+	if (wait && (wait->flags & LATMON_WAIT_UNFINISHED))
+		kind = record_as_stall(record) ? "stalled" : "waiting";
+	row->outlier = outlier;
+	row_add(row, ROLE_FAINT, model_age(scene->model, record_time(record)));
+	row_add(row, ROLE_STRONG, record_delay(record));
+	row_add(row, ROLE_TEXT, record->cpu);
+	row_add_text(row, ROLE_TEXT, kind);
+	row_add_text(row, ROLE_TEXT, wait ? task_label(&wait->task).text : "(tick)");
+	row_add_reason(row, scene);
+}
+
+void list_recent(const struct scene *scene, struct table *table)
+{
+	const struct recent *recent = &scene->window->recent;
+
+	for (unsigned int age = 0; recent_at(recent, age); age++)
+		add_event_row(scene, table, recent_at(recent, age));
+}
+
+static bool is_listed(const struct table *table, const struct outlier *outlier)
+{
+	for (size_t i = 0; i < table->count; i++)
+		if (table->rows[i].outlier == outlier)
 			return true;
 	return false;
 }
 
-static void add_worst(const struct scene *scene, struct rows *rows, struct subject subject)
+static void add_worst(const struct scene *scene, struct table *table, struct subject subject)
 {
 	const struct worst_list *worst = worst_find(&scene->window->worst, subject);
 
 	for (unsigned int i = 0; i < worst->count; i++)
-		if (!is_listed(rows, worst->outliers[i]))
-			add_event_row(scene, rows, worst->outliers[i]);
+		if (!is_listed(table, worst->outliers[i]))
+			add_event_row(scene, table, worst->outliers[i]);
 }
 
-static void list_events(const struct scene *scene, struct rows *rows)
+static void list_events(const struct scene *scene, struct table *table)
 {
-	list_recent(scene, rows);
-	add_worst(scene, rows, subject_of_machine());
-}
-
-static void draw_events(const struct scene *scene __maybe_unused, struct area *area)
-{
-	draw_heading(area, "The latest outliers, and the worst");
+	list_recent(scene, table);
+	add_worst(scene, table, WHOLE_MACHINE);
 }
 
 const struct view events_view = {
 	.title = "Events",
 	.about = "the latest outliers, and the worst",
-	.draw = draw_events,
+	.heading = "The latest outliers, and the worst",
 	.list = list_events,
 	.columns = event_columns,
-	.sort = EVENT_AGO,
 	.empty = "No outliers.",
 };
 
-static bool concerns(const struct latmon_record *record, struct subject subject)
-{
-	struct stake stakes[MAX_SUBJECTS];
-
-	for (unsigned int i = record_stakes(record, stakes); i--;)
-		if (subject_equal(stakes[i].subject, subject))
-			return true;
-	return false;
-}
-
-static void list_worst(const struct scene *scene, struct rows *rows)
+static void list_worst(const struct scene *scene, struct table *table)
 {
 	const struct model *model = scene->model;
 
-	add_worst(scene, rows, scene->page->subject);
+	add_worst(scene, table, scene->page->subject);
 	for (unsigned int i = 0; i < model->waiting_count; i++) {
 		const struct latmon_record *record = model->waiting[i]->record;
 
-		if (record_delay(record) >= STARVED_NS && concerns(record, scene->page->subject))
-			add_event_row(scene, rows, model->waiting[i]);
+		if (record_delay(record) >= STARVED_NS &&
+		    record_concerns(record, scene->page->subject))
+			add_event_row(scene, table, model->waiting[i]);
 	}
 }
 
 static void draw_worst(const struct scene *scene, struct area *area)
 {
-	char title[ROW_TEXT_SIZE + 32];
+	const char *relation = scene->page->subject.type == SUBJECT_CULPRIT ? "caused by" : "of";
 
-	snprintf(title, sizeof(title), "Worst outliers %s %s",
-		 scene->page->subject.type == SUBJECT_CULPRIT ? "caused by" : "of",
-		 scene->page->name);
-	draw_heading(area, title);
+	draw_heading(area, text_printf("Worst outliers %s %s", relation, scene->page->name).text);
 }
 
 const struct view worst_view = {
-	.title = "Worst",
 	.draw = draw_worst,
 	.list = list_worst,
 	.columns = event_columns,
-	.sort = EVENT_DELAY,
+	.sort = "DELAY",
 	.empty = "No outliers are kept for it. Press t to lower the threshold.",
+};
+
+static void list_waiting(const struct scene *scene, struct table *table)
+{
+	for (unsigned int i = 0; i < scene->model->waiting_count; i++) {
+		struct outlier *outlier = scene->model->waiting[i];
+		const struct latmon_wait *wait = record_as_delay(outlier->record);
+		struct row *row = table_add(table, outlier->serial);
+
+		row->outlier = outlier;
+		row_add_time(row, record_delay(outlier->record), STARVED_NS);
+		row_add(row, ROLE_TEXT, wait->header.cpu);
+		row_add_text(row, ROLE_TEXT, kind_name(wait->kind));
+		row_add_text(row, ROLE_TEXT, task_label(&wait->task).text);
+		row_add_text(row, ROLE_TEXT, priority_label(&wait->task).text);
+		row_add_reason(row, scene);
+	}
+}
+
+static void draw_waiting(const struct scene *scene, struct area *area)
+{
+	const struct model *model = scene->model;
+	const bool stalls = kind_is_measured(&model->setup.config, LATMON_KIND_STALL);
+	char title[80] = "";
+
+	text_append(title, sizeof(title), "Waiting for a CPU%s now", stalls ? " or stalled" : "");
+	if (model->waiting_total > model->waiting_count)
+		text_append(title, sizeof(title), ": the longest %u of %u", model->waiting_count,
+			    model->waiting_total);
+	draw_heading(area, title);
+}
+
+const struct view waiting_view = {
+	.title = "Waiting",
+	.about = "tasks that are waiting for a CPU or stalled right now",
+	.live = true,
+	.draw = draw_waiting,
+	.list = list_waiting,
+	.columns = waiting_columns,
+	.empty = "No task is waiting.",
 };

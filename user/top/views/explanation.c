@@ -2,14 +2,13 @@
 /* One outlier in full. */
 #include <string.h>
 
-#include "analysis/explain.h"
-#include "top/figures.h"
-#include "top/views/outlier.h"
+#include "reports/events/explain.h"
+#include "top/views/view.h"
 
 struct writer {
 	const struct scene *scene;
 	struct area *area;
-	const struct latmon_wait *wait; /* NULL for a tick */
+	const struct latmon_record *record;
 	unsigned int causes_written;
 	bool remedy_written;
 };
@@ -22,19 +21,23 @@ static void draw_fact(struct area *area, const char *name, const char *text)
 	put(&line, ROLE_TEXT, text);
 }
 
-static void draw_wait_facts(const struct writer *writer)
+static void draw_wait_facts(const struct writer *writer, const struct latmon_wait *wait)
 {
-	const struct latmon_wait *wait = writer->wait;
+	static const char *const beginnings[LATMON_ALL_KINDS] = {
+		[LATMON_KIND_WAKEUP] = "its wakeup",
+		[LATMON_KIND_PREEMPTED] = "its preemption",
+		[LATMON_KIND_STALL] = "the stall's start",
+	};
+	const bool earlier = wait->flags & LATMON_STALL_EARLIER;
 	struct label label = { "" };
 
 	if (wait->flags & LATMON_WAIT_TIMER)
 		text_append(label.text, sizeof(label.text), "%s until its timer fired, then ",
 			    duration_text(wait->timer_late_ns).text);
-	text_append(label.text, sizeof(label.text), "%s from its %s%s",
-		    duration_text(wait->wait_ns).text,
-		    wait->kind == LATMON_KIND_WAKEUP ? "wakeup" : "preemption",
-		    wait->flags & LATMON_WAIT_UNFINISHED ? ", and had not run yet" :
-							   " until it ran");
+	text_append(
+		label.text, sizeof(label.text), "%s from %s%s", duration_text(wait->wait_ns).text,
+		earlier ? "latmon's start" : name_in(beginnings, wait->kind),
+		wait->flags & LATMON_WAIT_UNFINISHED ? ", and had not run yet" : " until it ran");
 	draw_fact(writer->area, "Waited", label.text);
 	if (wait->task.cgroup_id)
 		draw_fact(writer->area, "Cgroup",
@@ -43,19 +46,16 @@ static void draw_wait_facts(const struct writer *writer)
 
 static void draw_facts(const struct writer *writer)
 {
-	uint64_t time_ns = record_time(writer->scene->page->outlier->record);
-	char text[64];
+	uint64_t age_ns = model_age(writer->scene->model, record_time(writer->record));
 
-	snprintf(text, sizeof(text), "%s ago",
-		 short_span(time_since(time_ns, writer->scene->model->now_ns)).text);
 	cut_top(writer->area, 1);
-	draw_fact(writer->area, "When", text);
-	if (writer->wait)
-		draw_wait_facts(writer);
+	draw_fact(writer->area, "When", text_printf("%s ago", short_span(age_ns).text).text);
+	if (record_as_delay(writer->record))
+		draw_wait_facts(writer, record_as_delay(writer->record));
 	cut_top(writer->area, 1);
-	if (writer->wait && writer->wait->cause_count) {
+	if (outlier_cause_count(writer->record)) {
 		draw_heading(writer->area, "Where the time went");
-		draw_causes(cut_top(writer->area, 1), writer->wait);
+		draw_causes(cut_top(writer->area, 1), writer->record);
 		cut_top(writer->area, 1);
 	}
 }
@@ -78,26 +78,18 @@ static void draw_indented(struct area *area, enum role role, const char *text, i
 
 static void draw_cause(struct writer *writer, const char *text)
 {
-	const struct latmon_wait *wait = writer->wait;
+	const struct latmon_record *record = writer->record;
 	const char *words = text + strcspn(text, "%");
 
 	words += strspn(words, "% ");
-	if (wait && writer->causes_written < wait->cause_count) {
-		const struct latmon_cause *cause = record_cause(wait, writer->causes_written++);
+	if (writer->causes_written < outlier_cause_count(record)) {
+		const struct latmon_cause *cause = outlier_cause(record, writer->causes_written++);
 		struct area line = area_at(*writer->area, 0, 0);
 
 		draw_share(cut_left(&line, bar_width(&line)), cause_role(cause->type), cause->ns,
-			   record_delay(&wait->header));
+			   record_delay(record));
 	}
 	draw_indented(writer->area, ROLE_TEXT, text, words - text);
-}
-
-static void draw_remedy(struct writer *writer, const char *text)
-{
-	if (!writer->remedy_written)
-		cut_top(writer->area, 1);
-	writer->remedy_written = true;
-	put_wrapped(writer->area, ROLE_GOOD, text + strspn(text, " "));
 }
 
 static void draw_line(void *context, enum line_role role, const char *text)
@@ -116,22 +108,24 @@ static void draw_line(void *context, enum line_role role, const char *text)
 		draw_indented(writer->area, ROLE_FAINT, text, strspn(text, " "));
 		break;
 	case LINE_REMEDY:
-		draw_remedy(writer, text);
+		cut_top(writer->area, !writer->remedy_written);
+		writer->remedy_written = true;
+		put_wrapped(writer->area, ROLE_GOOD, text + strspn(text, " "));
 		break;
 	}
 }
 
 static void draw_explanation(const struct scene *scene, struct area *area)
 {
-	const struct latmon_record *record = scene->page->outlier->record;
-	struct writer writer = { .scene = scene, .area = area, .wait = record_as_wait(record) };
+	struct writer writer = { .scene = scene,
+				 .area = area,
+				 .record = scene->page->outlier->record };
 
 	draw_heading(area, "Why it was late");
-	explain_record(record, scene->model->names, draw_line, &writer);
+	explain_record(writer.record, scene->model->names, draw_line, &writer);
 }
 
 const struct view explanation_view = {
-	.title = "Why",
 	.document = true,
 	.draw = draw_explanation,
 };

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Latency over time: a column for each interval, the newest at the right. */
-#include "top/figures.h"
-#include "top/views/series.h"
+#include "top/views/view.h"
 
 #define LABEL_WIDTH   8
 #define LABEL_SPACING 15
@@ -9,38 +8,37 @@
 
 static const char *const shades[SHADES] = { "░", "▒", "▓", "█" };
 
-static const struct moment *moment_at(const struct scene *scene, struct area plot, int age)
+/* NULL past the oldest interval that fits in @plot. */
+static const struct heat_column *column_at(const struct scene *scene, struct area plot, int age)
 {
-	return age < plot.width ? history_at(&scene->model->history, age) : NULL;
+	return age < plot.width ? model_history(scene->model, age) : NULL;
 }
 
-static struct hist_view moment_hist(const struct scene *scene, const struct moment *moment)
+static struct hist_view column_hist(const struct scene *scene, int age)
 {
-	return row_hist_view(&moment->hist[scene->page->series]);
+	return hist_view(&model_history(scene->model, age)->hist[scene->page->series]);
 }
 
 static uint64_t busiest_cell(const struct scene *scene, struct area plot)
 {
 	uint64_t counts[CHART_MAX_STEPS], peak = 0;
 
-	for (int age = 0; moment_at(scene, plot, age); age++) {
-		scale_spread(scene->scale, moment_hist(scene, moment_at(scene, plot, age)), counts,
-			     plot.height);
-		for (int step = 0; step < plot.height; step++)
-			peak = MAX(peak, counts[step]);
+	for (int age = 0; column_at(scene, plot, age); age++) {
+		uint64_t most =
+			scale_spread(scene->scale, column_hist(scene, age), counts, plot.height);
+
+		peak = MAX(peak, most);
 	}
 	return peak;
 }
 
 static void draw_column(const struct scene *scene, struct area plot, int age, uint64_t peak)
 {
-	struct hist_view hist = moment_hist(scene, moment_at(scene, plot, age));
-	uint64_t threshold_ns = model_threshold(scene->model, scene->page->series);
+	struct hist_view hist = column_hist(scene, age);
+	uint64_t threshold_ns = model_threshold(scene->model, scene->page->series, false);
 	uint64_t counts[CHART_MAX_STEPS];
-	int first_late = plot.height;
+	int first_late = first_late_step(scene->scale, hist, threshold_ns, plot.height);
 
-	if (hist.totals.max_ns >= threshold_ns)
-		first_late = scale_step(scene->scale, threshold_ns, plot.height);
 	scale_spread(scene->scale, hist, counts, plot.height);
 	for (int step = 0; step < plot.height; step++) {
 		struct area cell = area_at(plot, plot.width - 1 - age, plot.height - 1 - step);
@@ -55,7 +53,7 @@ static void draw_column(const struct scene *scene, struct area plot, int age, ui
 
 static void draw_latency_axis(const struct scene *scene, struct area labels, struct area plot)
 {
-	uint64_t threshold_ns = model_threshold(scene->model, scene->page->series);
+	uint64_t threshold_ns = model_threshold(scene->model, scene->page->series, false);
 	int last_y = -1;
 
 	cut_right(&labels, 1);
@@ -79,14 +77,12 @@ static void draw_time_axis(const struct scene *scene, struct area line)
 	struct area newest = line;
 
 	put_right(&newest, ROLE_FAINT, "now");
-	for (int age = LABEL_SPACING; moment_at(scene, line, age); age += LABEL_SPACING) {
-		uint64_t ns = time_since(moment_at(scene, line, age)->end_ns, scene->model->now_ns);
+	for (int age = LABEL_SPACING; column_at(scene, line, age); age += LABEL_SPACING) {
+		uint64_t ns = model_age(scene->model, column_at(scene, line, age)->end_ns);
 		struct area label = line;
-		char text[40];
 
-		snprintf(text, sizeof(text), "%s ago", short_span(ns).text);
 		cut_right(&label, age);
-		put_right(&label, ROLE_FAINT, text);
+		putf_right(&label, ROLE_FAINT, "%s ago", short_span(ns).text);
 	}
 }
 
@@ -103,7 +99,6 @@ static void draw_heat(const struct scene *scene, struct area *area)
 	struct area plot, labels, legend;
 	uint64_t peak;
 
-	draw_series_heading(scene, area, "time");
 	plot = cut_top(area, MIN(area->height, CHART_MAX_STEPS));
 	labels = cut_left(&plot, LABEL_WIDTH);
 	legend = cut_bottom(&plot, plot.height > 8);
@@ -113,13 +108,14 @@ static void draw_heat(const struct scene *scene, struct area *area)
 	peak = busiest_cell(scene, plot);
 	draw_legend(legend, peak);
 	draw_latency_axis(scene, labels, plot);
-	for (int age = 0; moment_at(scene, plot, age); age++)
+	for (int age = 0; column_at(scene, plot, age); age++)
 		draw_column(scene, plot, age, peak);
 }
 
 const struct view heat_view = {
 	.title = "Heat",
 	.about = "latency over time, a column for each interval",
-	.series_count = LATMON_SERIES,
+	.has_series = any_series,
+	.heading = "by time",
 	.draw = draw_heat,
 };

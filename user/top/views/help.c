@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "top/keys.h"
-#include "top/views/view.h"
+#include "top/ui.h"
 
 #define NAME_WIDTH 14
 
@@ -12,6 +11,7 @@ static const struct {
 	{ "Preempted", "from the moment a runnable task loses the CPU until it has it back" },
 	{ "Timer delay", "from a timer's deadline until the task that it wakes runs" },
 	{ "Tick lateness", "how late latmon's own periodic timer fires" },
+	{ "Stall", "time lost on a lock, a disk, a page fault, memory or the freezer" },
 	{ "Outlier", "a delay at or over its threshold, or a missed tick" },
 	{ "lost", "outliers that did not fit in a ring; the histograms still count them" },
 };
@@ -33,12 +33,9 @@ static void draw_help(const struct scene *scene __maybe_unused, struct area *are
 			draw_entry(area, binding->label, binding->help);
 	cut_top(area, 1);
 	draw_heading(area, "Views");
-	for (int tab = 0; tab < TAB_COUNT; tab++) {
-		char name[32];
-
-		snprintf(name, sizeof(name), "%d %s", tab_key(tab), tabs[tab]->title);
-		draw_entry(area, name, tabs[tab]->about);
-	}
+	for (int tab = 0; tab < tab_count; tab++)
+		draw_entry(area, text_printf("%c %s", TAB_KEYS[tab], tabs[tab]->title).text,
+			   tabs[tab]->about);
 	cut_top(area, 1);
 	draw_heading(area, "Terms");
 	for (size_t i = 0; i < ARRAY_SIZE(terms); i++)
@@ -46,7 +43,6 @@ static void draw_help(const struct scene *scene __maybe_unused, struct area *are
 }
 
 const struct view help_view = {
-	.title = "Help",
 	.document = true,
 	.draw = draw_help,
 };

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A panel for each series: its histogram beside its percentiles. */
-#include "top/figures.h"
-#include "top/views/previews.h"
-#include "top/views/series.h"
+#include "top/views/view.h"
 
 #define FIGURE_WIDTH  15
 #define PANEL_GAP     2
@@ -16,6 +14,24 @@ static const struct figure {
 	{ "min", 0, 6 },  { "p50", 50, 3 },	{ "p90", 90, 5 },
 	{ "p99", 99, 2 }, { "p99.9", 99.9, 4 }, { "max", 100, 1 },
 };
+
+bool any_series(unsigned int series __maybe_unused)
+{
+	return true;
+}
+
+void row_add_series(struct row *row, const struct scene *scene, struct hist_view hist,
+		    bool real_time)
+{
+	static const double percents[] = { 50, 99, 99.9, 100 };
+
+	row->hist = hist;
+	row->threshold_ns = model_threshold(scene->model, scene->page->series, real_time);
+	row_add(row, ROLE_TEXT, hist.totals.count);
+	for (size_t i = 0; i < ARRAY_SIZE(percents); i++)
+		row_add_time(row, hist.totals.count ? hist_percentile(hist, percents[i]) : NO_VALUE,
+			     row->threshold_ns);
+}
 
 static void draw_figures(struct area area, struct hist_view hist, uint64_t threshold_ns)
 {
@@ -39,25 +55,18 @@ static void draw_figures(struct area area, struct hist_view hist, uint64_t thres
 	}
 }
 
-static void draw_counts(struct area rule, const struct scene *scene, unsigned int series)
-{
-	const struct cpu_stats *total = &scene->window->stats.total;
-	char text[64];
-
-	if (series == LATMON_SERIES_TICK && total->missed) {
-		snprintf(text, sizeof(text), " %s missed", short_count(total->missed).text);
-		put_right(&rule, ROLE_LATE, text);
-	}
-	snprintf(text, sizeof(text), " n=%s", short_count(total->hist[series].totals.count).text);
-	put_right(&rule, ROLE_FAINT, text);
-}
-
 static void draw_panel(const struct scene *scene, struct area area, unsigned int series)
 {
-	struct hist_view hist = hist_view(&scene->window->stats.total.hist[series]);
-	uint64_t threshold_ns = model_threshold(scene->model, series);
+	const struct cpu_stats *total = &scene->window->stats.total;
+	struct hist_view hist = hist_view(&total->hist[series]);
+	uint64_t threshold_ns = model_threshold(scene->model, series, false);
+	struct area rule = draw_heading(&area, series_title(series));
 
-	draw_counts(draw_heading(&area, series_title(series)), scene, series);
+	if (series == LATMON_SERIES_TICK && total->missed)
+		putf_right(&rule, ROLE_LATE, " %s missed", short_count(total->missed).text);
+	putf_right(&rule, ROLE_FAINT, " n=%s", short_count(hist.totals.count).text);
+	if (series == LATMON_SERIES_STALL)
+		put_main_reason(&rule, total->stall_ns);
 	draw_figures(cut_left(&area, FIGURE_WIDTH), hist, threshold_ns);
 	cut_left(&area, 2);
 	if (area.height < 2 || area.width < 8)
@@ -71,26 +80,46 @@ static void draw_panel(const struct scene *scene, struct area area, unsigned int
 	draw_histogram(area, scene->scale, hist, threshold_ns);
 }
 
-void draw_panels(const struct scene *scene, struct area area, int most_across)
+int panel_count(const struct scene *scene)
 {
+	const struct latmon_config *config = &scene->model->setup.config;
+	int count = kind_is_measured(config, LATMON_KIND_STALL);
+
+	for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++)
+		count += series_is_measured(config, series);
+	return count;
+}
+
+void draw_panels(const struct scene *scene, struct area area, int most_across, panel_drawer extra)
+{
+	const int count = panel_count(scene);
 	int across = area.width < 2 * FIGURE_WIDTH + PANEL_GAP ? 1 : most_across;
 	int width = (area.width - PANEL_GAP * (across - 1)) / across;
-	int height = MAX(2, area.height / (LATMON_SERIES / across));
+	int height = MAX(2, area.height / howmany(count, across));
+	unsigned int series = 0;
 	struct area band = area;
 
-	for (unsigned int series = 0; series < LATMON_SERIES; series++) {
-		if (series % across == 0) {
+	for (int panel = 0; panel < count; panel++, series++) {
+		if (panel % across == 0) {
 			band = cut_top(&area, height);
 			cut_bottom(&band, height >= SPACED_HEIGHT);
 		}
-		draw_panel(scene, cut_left(&band, width), series);
+		while (series < LATMON_ALL_SERIES &&
+		       !series_is_measured(&scene->model->setup.config, series))
+			series++;
+		if (series < LATMON_ALL_SERIES)
+			draw_panel(scene, cut_left(&band, width), series);
+		else
+			extra(scene, cut_left(&band, width));
 		cut_left(&band, PANEL_GAP);
 	}
 }
 
 static void draw_histograms(const struct scene *scene, struct area *area)
 {
-	draw_panels(scene, cut_top(area, area->height), area->height >= 5 * LATMON_SERIES ? 1 : 2);
+	const int across = area->height >= 5 * panel_count(scene) ? 1 : 2;
+
+	draw_panels(scene, cut_top(area, area->height), across, draw_reasons);
 }
 
 const struct view histograms_view = {

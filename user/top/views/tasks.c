@@ -1,127 +1,113 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tasks and cgroups, which have the same figures. */
-#include "top/views/series.h"
-
-enum {
-	NAME,
-	WORST,
-	SERIES,
-	TOTAL = SERIES + SERIES_COLUMN_COUNT,
-	PRIORITY,
-	CGROUP
-};
-enum {
-	NAME_TEXT,
-	PRIORITY_TEXT,
-	CGROUP_TEXT
-};
+#include "top/views/view.h"
 
 static const struct column task_columns[] = {
-	[NAME] = { "TASK", FORMAT_TEXT, 20, 0, NAME_TEXT },
-	[WORST] = { "WORST", FORMAT_TIME, 9, 0, 0 },
-	[SERIES] = SERIES_COLUMNS,
-	[TOTAL] = { "TOTAL", FORMAT_TIME, 10, 10, 0 },
-	[PRIORITY] = { "PRIO", FORMAT_TEXT, 8, 5, PRIORITY_TEXT },
-	[CGROUP] = { "CGROUP", FORMAT_TEXT, 14, 8, CGROUP_TEXT },
-	{ "", FORMAT_HISTOGRAM, 16, 11, 0 },
+	{ "TASK", COLUMN_TEXT, 20, 0 },
+	{ "WORST", COLUMN_TIME, 9, 0 },
+	SERIES_COLUMNS,
+	{ "TOTAL", COLUMN_TIME, 10, 10 },
+	{ "PRIO", COLUMN_TEXT, 8, 5 },
+	{ "CGROUP", COLUMN_TEXT, 14, 8 },
+	STALL_COLUMNS,
+	{ "", COLUMN_HISTOGRAM, 16, 11 },
 	{},
 };
 
 static const struct column cgroup_columns[] = {
-	[NAME] = { "CGROUP", FORMAT_TEXT, 22, 0, NAME_TEXT },
-	[WORST] = { "WORST", FORMAT_TIME, 9, 0, 0 },
-	[SERIES] = SERIES_COLUMNS,
-	[TOTAL] = { "TOTAL", FORMAT_TIME, 10, 8, 0 },
-	{ "", FORMAT_HISTOGRAM, 16, 9, 0 },
+	{ "CGROUP", COLUMN_TEXT, 22, 0 },
+	{ "WORST", COLUMN_TIME, 9, 0 },
+	SERIES_COLUMNS,
+	{ "TOTAL", COLUMN_TIME, 10, 8 },
+	STALL_COLUMNS,
+	{ "", COLUMN_HISTOGRAM, 16, 9 },
 	{},
 };
 
-static struct row *add_row(const struct scene *scene, struct rows *rows,
-			   const struct stats_row *stats)
+static bool reached(const struct row_hist *hist, uint64_t threshold_ns)
+{
+	return hist->totals.count && hist->totals.max_ns >= threshold_ns;
+}
+
+/* @real_time is for a task that the RT thresholds apply to. */
+static struct row *add_row(const struct scene *scene, struct table *table,
+			   const struct stats_row *stats, const char *name, bool real_time)
 {
 	const struct row_hist *hist = &stats->hist[scene->page->series];
-	struct row *row = rows_add(rows, stats->key);
+	struct row *row = table_add(table, stats->key);
+	bool late = false;
 
-	row->values[WORST] = stats_row_worst(stats);
-	for (unsigned int series = 0; series < LATMON_ROW_SERIES; series++)
-		if (stats->hist[series].totals.count &&
-		    stats->hist[series].totals.max_ns >= model_threshold(scene->model, series))
-			row->roles[WORST] = ROLE_LATE;
-	row_set_series(row, SERIES, scene, row_hist_view(hist));
-	row->values[TOTAL] = hist->totals.count ? hist->totals.sum_ns : NO_VALUE;
+	for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++)
+		late |= reached(&stats->hist[series],
+				model_threshold(scene->model, series, real_time));
+	row_add_text(row, ROLE_TEXT, name);
+	row_add(row, late ? ROLE_LATE : ROLE_TEXT, stats_row_worst(stats));
+	row_add_series(row, scene, hist_view(hist), real_time);
+	row_add(row, ROLE_TEXT, hist->totals.count ? hist->totals.sum_ns : NO_VALUE);
 	return row;
 }
 
-static void add_other_row(const struct scene *scene, struct rows *rows,
-			  const struct row_table *table)
+static void list_tasks(const struct scene *scene, struct table *table)
 {
-	if (stats_row_count(&table->other))
-		row_set_text(add_row(scene, rows, &table->other), NAME_TEXT, "(other)");
-}
+	const struct row_table *all = &scene->window->stats.tasks;
 
-static void list_tasks(const struct scene *scene, struct rows *rows)
-{
-	const struct row_table *table = &scene->window->stats.tasks;
-
-	for (size_t i = 0; i < table->count; i++) {
-		const struct latmon_task *task = &table->rows[i]->task;
-		struct row *row = add_row(scene, rows, table->rows[i]);
+	for (size_t i = 0; i < all->count; i++) {
+		const struct latmon_task *task = &all->rows[i]->task;
+		struct row *row = add_row(scene, table, all->rows[i], task_label(task).text,
+					  task_is_real_time(task));
 
 		row->subject = subject_of_task(task);
-		row_set_text(row, NAME_TEXT, "%s", task_label(task).text);
-		row_set_text(row, PRIORITY_TEXT, "%s", priority_label(task).text);
-		row_set_text(row, CGROUP_TEXT, "%s",
+		row_add_text(row, ROLE_TEXT, priority_label(task).text);
+		row_add_text(row, ROLE_FAINT,
 			     cgroup_short_label(scene->model->names, task->cgroup_id).text);
-		row->roles[CGROUP] = ROLE_FAINT;
+		row_add_stalls(row, all->rows[i]->stall_ns);
 	}
-	add_other_row(scene, rows, table);
+	if (stats_row_count(&all->other)) {
+		struct row *row = add_row(scene, table, &all->other, "(other)", false);
+
+		row_add_text(row, ROLE_TEXT, "");
+		row_add_text(row, ROLE_TEXT, "");
+		row_add_stalls(row, all->other.stall_ns);
+	}
 }
 
-static void list_cgroups(const struct scene *scene, struct rows *rows)
+static void list_cgroups(const struct scene *scene, struct table *table)
 {
-	const struct row_table *table = &scene->window->stats.cgroups;
+	const struct row_table *all = &scene->window->stats.cgroups;
 	const struct names *names = scene->model->names;
 
-	for (size_t i = 0; i < table->count; i++) {
-		uint64_t id = table->rows[i]->key;
-		struct row *row = add_row(scene, rows, table->rows[i]);
+	for (size_t i = 0; i < all->count; i++) {
+		const uint64_t id = all->rows[i]->key;
+		struct row *row = add_row(scene, table, all->rows[i],
+					  cgroup_short_label(names, id).text, false);
 
-		row->subject = subject_of_cgroup(id);
-		row_set_text(row, NAME_TEXT, "%s", cgroup_short_label(names, id).text);
-		/* Not shown, but a filter finds it. */
-		row_set_text(row, CGROUP_TEXT, "%s", cgroup_label(names, id).text);
+		row->subject = (struct subject){ SUBJECT_CGROUP, id };
+		row_add_alias(row, cgroup_label(names, id).text);
+		row_add_stalls(row, all->rows[i]->stall_ns);
 	}
-	add_other_row(scene, rows, table);
-}
-
-static void draw_tasks(const struct scene *scene, struct area *area)
-{
-	draw_series_heading(scene, area, "task");
-}
-
-static void draw_cgroups(const struct scene *scene, struct area *area)
-{
-	draw_series_heading(scene, area, "cgroup");
+	if (stats_row_count(&all->other))
+		row_add_stalls(add_row(scene, table, &all->other, "(other)", false),
+			       all->other.stall_ns);
 }
 
 const struct view tasks_view = {
 	.title = "Tasks",
-	.about = "who waited; WORST is the longest delay of any kind",
-	.series_count = LATMON_ROW_SERIES,
-	.draw = draw_tasks,
+	.about = "who waited or stalled; WORST is the longest delay of any kind",
+	.has_series = series_has_rows,
+	.heading = "by task",
 	.list = list_tasks,
 	.columns = task_columns,
-	.sort = WORST,
+	.sort = "WORST",
 	.empty = "No task has waited.",
 };
 
 const struct view cgroups_view = {
 	.title = "Cgroups",
 	.about = "the same by cgroup, container and service",
-	.series_count = LATMON_ROW_SERIES,
-	.draw = draw_cgroups,
+	.has_series = series_has_rows,
+	.heading = "by cgroup",
 	.list = list_cgroups,
 	.columns = cgroup_columns,
-	.sort = WORST,
+	.sort = "WORST",
 	.empty = "No task has waited.",
 };

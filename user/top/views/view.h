@@ -3,12 +3,14 @@
 #ifndef LATMON_TOP_VIEWS_VIEW_H
 #define LATMON_TOP_VIEWS_VIEW_H
 
-#include "analysis/labels.h"
-#include "top/chart.h"
-#include "top/model/model.h"
-#include "top/rows.h"
+#include <stdlib.h>
+
+#include "record/labels.h"
+#include "top/table.h"
 
 #define FILTER_SIZE 64
+#define TAB_KEYS    "1234567890!@#$%^&*()"
+#define MAX_TABS    (sizeof(TAB_KEYS) - 1)
 
 /* A view, and where the user is in it. */
 struct page {
@@ -36,35 +38,81 @@ struct scene {
 };
 
 struct view {
-	const char *title; /* for a tab, also its name in --view */
-	const char *about;
-	unsigned int series_count; /* how many kinds of latency it can show, one at a time */
-	bool live;		   /* it changes with every snapshot, not only with every frame */
-	bool document;		   /* it is drawn whole, from the top, and then scrolled */
-	bool fills_screen;	   /* its list is only a sample, even in batch mode */
+	const char *title;   /* of a tab, and its name in --view */
+	const char *about;   /* for the help */
+	const char *heading; /* follows the series' title, if any; NULL if it draws its own */
+	uint32_t needs;	     /* LATMON_CONFIG_* flags that --view sets; else the tab is hidden */
+	bool live;	     /* it changes with every snapshot, not only with every frame */
+	bool document;	     /* it is drawn whole, from the top, and then scrolled */
+	bool fills_screen;   /* its list is only a sample, even in batch mode */
 
-	/* Leaves in @area the room that it did not use. */
+	/* Which series it can show, one at a time. NULL for a view without series. */
+	bool (*has_series)(unsigned int series);
+
+	/* Each may be NULL. The first leaves in @area the room that it did not use. */
 	void (*draw)(const struct scene *scene, struct area *area);
+	void (*list)(const struct scene *scene, struct table *table);
 
-	void (*list)(const struct scene *scene, struct rows *rows);
 	const struct column *columns;
-	int sort;
+	const char *sort;  /* the title of the column to sort by at first; NULL for the leftmost */
 	const char *empty; /* said when there are no rows */
 };
 
-extern const struct view summary_view, histograms_view, cpus_view, tasks_view, cgroups_view,
-	culprits_view, waiting_view, heat_view, events_view, syscalls_view, worst_view,
-	explanation_view, help_view;
+/* In the order of TAB_KEYS. */
+extern const struct view *const tabs[];
+extern const int tab_count;
 
-#define TAB_COUNT    10
-#define SYSCALLS_TAB 9 /* its key is 0, and it is on the bar only when it has something to show */
+extern const struct view summary_view, worst_view, explanation_view, help_view;
 
-static inline int tab_key(int tab)
-{
-	return (tab + 1) % 10;
-}
+/* histograms.c: one series as columns of a row, or all of them as panels. */
+/* clang-format off */
+#define SERIES_COLUMNS \
+	{ "COUNT", COLUMN_COUNT, 7, 3 }, \
+	{ "P50", COLUMN_TIME, 9, 6 }, \
+	{ "P99", COLUMN_TIME, 9, 2 }, \
+	{ "P99.9", COLUMN_TIME, 9, 7 }, \
+	{ "MAX", COLUMN_TIME, 9, 1 }
+/* clang-format on */
 
-/* The views that the keys from 1 on lead to. */
-extern const struct view *const tabs[TAB_COUNT];
+bool any_series(unsigned int series);
+/* Adds those cells, and the row's histogram. */
+void row_add_series(struct row *row, const struct scene *scene, struct hist_view hist,
+		    bool real_time);
+
+typedef void (*panel_drawer)(const struct scene *scene, struct area area);
+
+/* One for each series that is measured, and with stalls one more, for their reasons. */
+int panel_count(const struct scene *scene);
+/* Fills @area with them, up to @most_across side by side. @extra draws that last one. */
+void draw_panels(const struct scene *scene, struct area area, int most_across, panel_drawer extra);
+
+/* reasons.c: stalled time by reason, as columns of a row or as a panel. */
+/* clang-format off */
+#define STALL_COLUMNS \
+	{ "STALLED", COLUMN_TIME, 9, 4 }, \
+	{ "REASON", COLUMN_TEXT, 7, 4 }
+/* clang-format on */
+
+void row_add_stalls(struct row *row, const uint64_t stall_ns[LATMON_REASONS]);
+/* Writes the largest reason at the right of a heading's @rule. */
+void put_main_reason(struct area *rule, const uint64_t stall_ns[LATMON_REASONS]);
+void draw_reasons(const struct scene *scene, struct area area);
+
+/* cpus.c and culprits.c: their parts of the summary. */
+void draw_cpus_preview(const struct scene *scene, struct area area);
+void draw_culprits_preview(const struct scene *scene, struct area area);
+
+/* events.c: the parts of an outlier that several views show. */
+extern const struct column event_columns[];
+
+void list_recent(const struct scene *scene, struct table *table);
+enum role cause_role(unsigned int type);
+/* "task backup 140 (FIFO 80)" */
+struct label cause_label(const struct scene *scene, const struct latmon_cause *cause,
+			 bool at_least);
+/* The largest cause with its share, or what a late tick interrupted. */
+struct label reason_label(const struct scene *scene, const struct latmon_record *record);
+/* One bar, divided among the causes. */
+void draw_causes(struct area line, const struct latmon_record *record);
 
 #endif

@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Rules hold references, not numbers, so an id that is reused matches nothing.
+ *
+ * Descendants cannot be found by their parents, which change when one exits. So each
+ * new task inherits a bit in its slot, one for each monitor.
+ */
+#include <linux/cgroup.h>
+#include <linux/hashtable.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+
+#include <latmon/netlink.h>
+
+#include "monitor/filter.h"
+#include "trace/identity.h"
+#include "trace/tasks.h"
+
+struct task_rule {
+	enum latmon_rule_type type;
+	union {
+		struct pid *pid;
+		struct cgroup *cgroup;
+		const void *key;
+	};
+	struct hlist_node node;
+};
+
+struct latmon_task_filter {
+	unsigned int monitor_index;
+	u16 lineage;	 /* its bit, or 0 if it has no rule about descendants */
+	u8 types;	 /* a bit for each type of rule that it has */
+	int first_level; /* of its cgroups in the hierarchy */
+	int last_level;
+	u32 count;
+	DECLARE_HASHTABLE(table, 8); /* so that a switch costs the same for any number of rules */
+	struct task_rule rules[];
+};
+
+const struct pid *latmon_readers[LATMON_MAX_MONITORS];
+
+/* The running filters that follow descendants. Follow these only under latmon_read_lock(). */
+static struct latmon_task_filter *lineages[LATMON_MAX_MONITORS];
+
+static_assert(BITS_PER_TYPE(u16) >= LATMON_MAX_MONITORS);
+
+/* As with kill(), the id of any of its threads names a process. */
+static struct pid *get_rule_pid(pid_t id, enum pid_type type)
+{
+	struct task_struct *task;
+	struct pid *pid;
+
+	rcu_read_lock();
+	task = pid_task(find_vpid(id), PIDTYPE_PID);
+	pid = task ? get_task_pid(task, type) : NULL;
+	rcu_read_unlock();
+	return pid;
+}
+
+static int resolve_rule(struct task_rule *rule, const struct latmon_rule *wanted)
+{
+	rule->type = wanted->type;
+	switch (wanted->type) {
+	case LATMON_RULE_CGROUP:
+		rule->cgroup = cgroup_get_from_fd(wanted->value);
+		return IS_ERR(rule->cgroup) ? -EBADF : 0;
+	case LATMON_RULE_THREAD:
+		rule->pid = get_rule_pid(wanted->value, PIDTYPE_PID);
+		return rule->pid ? 0 : -ESRCH;
+	case LATMON_RULE_PROCESS:
+	case LATMON_RULE_DESCENDANTS:
+		rule->pid = get_rule_pid(wanted->value, PIDTYPE_TGID);
+		return rule->pid ? 0 : -ESRCH;
+	default:
+		return -EINVAL;
+	}
+}
+
+/* Whether there is a rule for @key of one of @types. */
+static bool has_rule(const struct latmon_task_filter *filter, unsigned int types, const void *key)
+{
+	const struct task_rule *rule;
+
+	if (!(filter->types & types))
+		return false;
+	hash_for_each_possible(filter->table, rule, node, (unsigned long)key)
+		if (rule->key == key && BIT(rule->type) & types)
+			return true;
+	return false;
+}
+
+struct latmon_task_filter *latmon_filter_create(const struct latmon_rule *rules, u32 count,
+						unsigned int monitor_index)
+{
+	struct latmon_task_filter *filter = kzalloc(struct_size(filter, rules, count), GFP_KERNEL);
+
+	if (!filter)
+		return ERR_PTR(-ENOMEM);
+	filter->monitor_index = monitor_index;
+	filter->first_level = INT_MAX;
+	for (; filter->count < count; filter->count++) {
+		struct task_rule *rule = &filter->rules[filter->count];
+		const int err = resolve_rule(rule, &rules[filter->count]);
+
+		if (err) {
+			latmon_filter_destroy(filter);
+			return ERR_PTR(err);
+		}
+		if (!has_rule(filter, BIT(rule->type), rule->key))
+			hash_add(filter->table, &rule->node, (unsigned long)rule->key);
+		filter->types |= BIT(rule->type);
+		if (rule->type == LATMON_RULE_CGROUP) {
+			filter->first_level = min(filter->first_level, rule->cgroup->level);
+			filter->last_level = max(filter->last_level, rule->cgroup->level);
+		}
+		if (rule->type == LATMON_RULE_DESCENDANTS)
+			filter->lineage = BIT(monitor_index);
+	}
+	return filter;
+}
+
+void latmon_filter_destroy(struct latmon_task_filter *filter)
+{
+	u32 i;
+
+	for (i = 0; filter && i < filter->count; i++) {
+		if (filter->rules[i].type == LATMON_RULE_CGROUP)
+			cgroup_put(filter->rules[i].cgroup);
+		else
+			put_pid(filter->rules[i].pid);
+	}
+	kfree(filter);
+}
+
+bool latmon_filter_describe(const struct latmon_task_filter *filter, u32 index,
+			    struct latmon_nl_rule *description)
+{
+	const struct task_rule *rule;
+
+	if (!filter || index >= filter->count)
+		return false;
+	rule = &filter->rules[index];
+	*description = (struct latmon_nl_rule){ .type = rule->type, .id = LATMON_NONE };
+	if (rule->type == LATMON_RULE_CGROUP)
+		description->cgroup_id = cgroup_id(rule->cgroup);
+	else
+		description->id = latmon_identity_local_id(rule->pid);
+	return true;
+}
+
+/*
+ * The monitor that had this bit before may have left it in any slot. Nobody sets it now,
+ * but a slot can be given to a new task meanwhile, whose other bits must survive.
+ */
+static void clear_lineage(u16 bit)
+{
+	u64 i;
+
+	for (i = 0; i < latmon_tasks.size; i++) {
+		u16 *lineage = &latmon_tasks.slots[i].lineage;
+		u16 old;
+
+		do {
+			old = READ_ONCE(*lineage);
+		} while ((old & bit) && cmpxchg(lineage, old, old & ~bit) != old);
+		if (!(i % 1024))
+			cond_resched();
+	}
+}
+
+void latmon_filter_start(struct latmon_task_filter *filter)
+{
+	if (!filter || !filter->lineage)
+		return;
+	clear_lineage(filter->lineage);
+	/* Pairs with the acquire in latmon_filter_inherit(). */
+	smp_store_release(&lineages[filter->monitor_index], filter);
+}
+
+void latmon_filter_stop(struct latmon_task_filter *filter)
+{
+	unsigned int cpu;
+
+	if (!filter || !filter->lineage)
+		return;
+	WRITE_ONCE(lineages[filter->monitor_index], NULL);
+	for_each_possible_cpu(cpu)
+		latmon_synchronize_cpu(cpu);
+}
+
+/* @slot may be NULL. */
+bool latmon_filter_names(const struct latmon_task_filter *filter, struct task_struct *task,
+			 const struct latmon_slot *slot)
+{
+	return (slot && READ_ONCE(slot->lineage) & filter->lineage) ||
+	       has_rule(filter, BIT(LATMON_RULE_THREAD), task_pid(task)) ||
+	       has_rule(filter, BIT(LATMON_RULE_PROCESS) | BIT(LATMON_RULE_DESCENDANTS),
+			task_tgid(task));
+}
+
+bool latmon_filter_matches(const struct latmon_task_filter *filter, struct task_struct *task,
+			   const struct latmon_slot *slot)
+{
+	struct cgroup *cgroup;
+
+	if (latmon_filter_names(filter, task, slot))
+		return true;
+	if (!(filter->types & BIT(LATMON_RULE_CGROUP)))
+		return false;
+	/* Only the levels that have rules, since any user may nest cgroups without limit. */
+	cgroup = task_dfl_cgroup(task);
+	for (cgroup = cgroup_ancestor(cgroup, min(cgroup->level, filter->last_level));
+	     cgroup && cgroup->level >= filter->first_level; cgroup = cgroup_parent(cgroup))
+		if (has_rule(filter, BIT(LATMON_RULE_CGROUP), cgroup))
+			return true;
+	return false;
+}
+
+/* In the parent, with interrupts off. @parent is its slot, or NULL. */
+void latmon_filter_inherit(struct latmon_slot *child, const struct latmon_slot *parent)
+{
+	struct latmon_cpu *cpu = this_cpu_ptr(&latmon_cpus);
+	unsigned int i;
+	u16 lineage = 0;
+
+	latmon_read_lock(cpu);
+	for (i = 0; i < LATMON_MAX_MONITORS; i++) {
+		/* Its bit is cleared first. Pairs with the release in latmon_filter_start(). */
+		const struct latmon_task_filter *filter = smp_load_acquire(&lineages[i]);
+
+		if (filter && ((parent && (READ_ONCE(parent->lineage) & filter->lineage)) ||
+			       has_rule(filter, BIT(LATMON_RULE_DESCENDANTS), task_tgid(current))))
+			lineage |= filter->lineage;
+	}
+	WRITE_ONCE(child->lineage, lineage);
+	latmon_read_unlock(cpu);
+}

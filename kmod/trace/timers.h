@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Probes on every hrtimer, to tell how late the one that woke a task was. */
+#ifndef _LATMON_TIMERS_H
+#define _LATMON_TIMERS_H
+
+#include "trace/probes.h"
+
+extern const struct latmon_probe latmon_timer_probes[];
+
+void latmon_timers_reset(void);
+void latmon_timers_forget_past(void);
+
+/* With interrupts off, about this CPU. */
+u64 latmon_timers_running_due(void);
+u64 latmon_timers_next_due(u64 now);
+
+struct hrtimer;
+
+/* From now on, timers like this one of a deadline task count as its waking. */
+void latmon_timers_follow_replenishing(const struct hrtimer *timer);
+
+#endif /* _LATMON_TIMERS_H */

@@ -1,0 +1,62 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Stalls in latmon-top, on a small terminal and in batch mode.
+# shellcheck disable=SC2016 # the dollars are jq's
+
+load guest
+
+@test "at 80x24 top explains an inversion, and shows a deadlock while it lasts" {
+	guest --shift 1 --append irqaffinity=0 <<-'EOF'
+		. "$SOURCE/tests/guest/top.bash"
+		load_latmon
+		lift_rt_limit
+		taskset -pc 0 $$ >/dev/null
+		mkdir /sys/fs/cgroup/watched
+		open_terminal 80 24
+		run_top -d 0.2 --period 0 --cgroup /watched --kind stall
+		see 'ON TIME'
+		latmon-load inversion --name control --cgroup watched --prio 80 --cpu 1 --peer-cpu 1 \
+			--work 1ms --time 200ms >victim.json
+		see 'LATE +control [0-9]+ \(FIFO 80\) stalled' 'logger' '% task backup' 'Stall ─+ [0-9]+% lock'
+		keep first
+		press w
+		see 'Why it was late' '%  task'
+		keep why
+		press End
+		see 'remedy: .*inversion' 'control_loop'
+		resize 160 24
+		press 1 t
+		enter 30ms
+		see 'stall 30 ms  period'
+		resize 80 24
+		latmon-load deadlock --cgroup watched >/dev/null &
+		see 'LATE +(left|right) '
+		press 7
+		see STALLED 'stall +left' 'stall +right'
+		press Enter
+		see deadlock
+		kill $!
+		press q
+		left_cleanly
+	EOF
+	check '$first | mentions("logger \($victim.holder_tid)")'
+	skip_timing_under_sanitizers
+	check '$why | capture("stalled (?<n>[0-9.]+) ms").n | tonumber | ms | agrees_with($victim.delay_ns)'
+	check '$why | [scan("%  .*")][0] | test("task +backup \($victim.hog_tid) ")'
+}
+
+@test "in batch mode top has a task's stalled time and its reason, unless --kind leaves stalls out" {
+	guest --cpus 1 <<-'EOF'
+		load_latmon
+		lift_rt_limit
+		load='exec latmon-load inversion --name control --prio 80 --work 1ms --time 200ms >$0.json'
+		latmon-top -d 60 -w 80 --view tasks --series stall -- sh -c "$load" victim >tasks.txt
+		latmon-top -d 60 --kind wakeup -- sh -c "$load" unseen >waits.txt
+		attempt series latmon-top --view cpus --kind wakeup --series stall
+	EOF
+	check '$waits | test("Stall| stall +control") | not'
+	check '($series | is(1)), ($series_err | mentions("--kind"))'
+	skip_timing_under_sanitizers
+	check '$tasks | capture("\ncontrol \($victim.tid) +(?<n>[0-9.]+) ms .* lock\n").n | tonumber | ms
+		| agrees_with($victim.delay_ns)'
+}

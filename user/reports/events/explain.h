@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One outlier in words, the same for a pipe and for the screen. */
+#ifndef LATMON_REPORTS_EVENTS_EXPLAIN_H
+#define LATMON_REPORTS_EVENTS_EXPLAIN_H
+
+#include "record/names.h"
+#include "record/record.h"
+
+enum line_role {
+	LINE_HEADLINE, /* audio-io 139 (FIFO 50) ran 40.10 ms late on CPU 0, woken by mixer 138 */
+	LINE_CAUSE, /*   30.03 ms  75%  task  backup 140 (FIFO 80, /system.slice/backup.service) */
+	LINE_FRAME, /* one function of the stack of the line above, or "in a < b < c" */
+	LINE_REMEDY,
+};
+
+/* @text is sanitized and indented, has no newline, and lasts only for the call. */
+typedef void (*line_handler)(void *context, enum line_role role, const char *text);
+
+/* Explains an outlier, a full ring or a new period. Other records give no lines. */
+void explain_record(const struct latmon_record *record, const struct names *names,
+		    line_handler handler, void *context);
+
+/*
+ * A cause without its time: "task backup 140 (FIFO 80)", "irq eth0", "idle". With @at_least, its
+ * count of tasks is a lower bound.
+ */
+char *explain_cause(char *buffer, size_t size, const struct latmon_cause *cause, bool at_least,
+		    const struct names *names);
+
+/* What to do about a cause, where that is certain. Safe for a terminal, and empty for nothing. */
+struct remedy {
+	char text[512];
+};
+
+/* A small share of @total_ns gets none. @victim may be NULL. */
+struct remedy remedy_for(const struct latmon_cause *cause, uint64_t total_ns,
+			 const struct latmon_task *victim, const struct names *names);
+
+/* That of an outlier's largest cause that has one. */
+struct remedy record_remedy(const struct latmon_record *record, const struct names *names);
+
+/* The tasks of a deadlock, each waiting for the next and the last for the first; or none. */
+static inline unsigned int stall_circle(const struct latmon_stall *stall,
+					const struct latmon_task *tasks[1 + LATMON_MAX_HOLDERS])
+{
+	unsigned int count = 0;
+
+	for (unsigned int i = 0; i <= MIN(stall->holder_count, LATMON_MAX_HOLDERS); i++)
+		if (stall->circle & 1U << i)
+			tasks[count++] = i ? stall_holder(stall, i - 1) : &stall->wait.task;
+	return count;
+}
+
+static inline bool cause_is_limit(const struct latmon_cause *cause, const char *limit)
+{
+	return cause->type == LATMON_CAUSE_THROTTLED && !strcmp(cause->name, limit);
+}
+
+static inline bool cause_is_quota(const struct latmon_cause *cause)
+{
+	return cause_is_limit(cause, LATMON_LIMIT_QUOTA) ||
+	       cause_is_limit(cause, LATMON_LIMIT_QUOTA_OR_PARENT);
+}
+
+static inline bool cause_is_memory(const struct latmon_cause *cause, const char *name)
+{
+	return cause->type == LATMON_CAUSE_MEMORY && !strcmp(cause->name, name);
+}
+
+#endif

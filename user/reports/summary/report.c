@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/duration.h"
+#include "base/text.h"
+#include "record/labels.h"
+#include "reports/culprits/report.h"
+#include "reports/culprits/stalls.h"
+#include "reports/description.h"
+#include "reports/events/explain.h"
+#include "reports/events/text.h"
+#include "reports/hist/hist.h"
+#include "reports/summary/worst.h"
+
+#define CULPRITS_SHOWN 5
+#define STALLS_SHOWN   3
+#define TASKS_SHOWN    5
+
+struct summary {
+	const struct view_env *env;
+	struct culprits culprits, stall_culprits;
+	struct worst worst[OUTLIER_TYPES];
+	char finding[2048];
+};
+
+#define say(summary, ...) text_append((summary)->finding, sizeof((summary)->finding), __VA_ARGS__)
+
+static void *create(const struct view_env *env)
+{
+	struct summary *summary = xcalloc(1, sizeof(*summary));
+
+	summary->env = env;
+	return summary;
+}
+
+static void add_record(void *context, const struct latmon_record *record)
+{
+	struct summary *summary = context;
+
+	worst_add(summary->worst, record);
+	culprits_add_record(&summary->culprits, record);
+	stall_culprits_add(&summary->stall_culprits, record);
+}
+
+/* Ends the sentence about an outlier. */
+static void describe_main_cause(struct summary *summary, const struct latmon_record *record)
+{
+	const bool estimated = record_is_estimated(record);
+	char detail[512];
+
+	if (outlier_cause_count(record)) {
+		const struct latmon_cause *cause = outlier_cause(record, 0);
+
+		explain_cause(detail, sizeof(detail), cause, estimated, summary->env->names);
+		say(summary, "; %s%s of that went to %s", estimated ? "about " : "",
+		    duration_text(cause->ns).text, detail);
+	}
+	say(summary, ".");
+}
+
+static void describe_stall(struct summary *summary, const struct latmon_stall *stall)
+{
+	const struct latmon_record *record = &stall->wait.header;
+	const struct latmon_cause *first =
+		stall->wait.cause_count ? outlier_cause(record, 0) : NULL;
+	const struct latmon_cause culprit = stall_culprit(stall);
+
+	say(summary,
+	    stall->wait.flags & LATMON_WAIT_UNFINISHED ?
+		    "%s%s was still stalled at the end, after %s, on %s" :
+		    "%s%s stalled %s on %s",
+	    *summary->finding ? " " : "", task_label(&stall->wait.task).text,
+	    duration_text(record_delay(record)).text,
+	    stall_culprit_label(&culprit, summary->env->names).text);
+	/* Most often the main cause is the reason again. */
+	if (first && (first->type != stall->reason || *first->via))
+		describe_main_cause(summary, record);
+	else
+		say(summary, ".");
+}
+
+static void describe_wait(struct summary *summary, const struct latmon_record *wait)
+{
+	const struct capture_info *info = summary->env->info;
+
+	if (wait)
+		say(summary,
+		    record_as_wait(wait)->flags & LATMON_WAIT_UNFINISHED ?
+			    "%s was still waiting at the end, after %s" :
+			    "%s ran %s late",
+		    task_label(&record_as_wait(wait)->task).text,
+		    duration_text(record_delay(wait)).text);
+	else if (capture_gaps(info) || info->cut || info->skipped)
+		say(summary, "The file is incomplete, and has no wait over its threshold.");
+	else if (info->thinned)
+		say(summary, "Every wait over its threshold was thinned out.");
+	else
+		say(summary, "No wait passed its threshold.");
+	if (wait)
+		describe_main_cause(summary, wait);
+}
+
+static void describe_finding(struct summary *summary)
+{
+	const struct latmon_record *wait = *summary->worst[OUTLIER_WAIT].records;
+	const struct latmon_record *tick = *summary->worst[OUTLIER_TICK].records;
+	const struct latmon_record *record = *summary->worst[OUTLIER_STALL].records;
+	const struct latmon_stall *stall = record ? record_as_stall(record) : NULL;
+	const uint64_t wait_ns = wait ? record_delay(wait) : 0,
+		       tick_ns = tick ? record_delay(tick) : 0;
+	const uint64_t stall_ns = stall ? record_delay(record) : 0;
+	const uint64_t longest_ns = stats_worst(summary->env->stats);
+	/* Neither a start-up nor the wait for a CPU at its end makes a stall the news. */
+	const bool leads = stall && (!wait || MIN(stall_culprit(stall).ns,
+						  record_unexcused(record)) > wait_ns);
+
+	if (leads)
+		describe_stall(summary, stall);
+	else
+		describe_wait(summary, wait);
+	if (!leads && stall_ns > wait_ns)
+		describe_stall(summary, stall);
+	if (tick_ns > wait_ns) {
+		say(summary, " A tick on CPU %u ran %s late", tick->cpu,
+		    duration_text(tick_ns).text);
+		describe_main_cause(summary, tick);
+	}
+	if (longest_ns > MAX(MAX(wait_ns, tick_ns), stall_ns))
+		say(summary, " The longest delay of any kind was %s.",
+		    duration_text(longest_ns).text);
+}
+
+static void conclude(struct summary *summary)
+{
+	const struct stats *stats = summary->env->stats;
+	const struct capture_info *info = summary->env->info;
+
+	culprits_finish_capture(&summary->culprits, stats, info);
+	stall_culprits_finish(&summary->stall_culprits, stats, info);
+	worst_finish(summary->worst, summary->env);
+	describe_finding(summary);
+}
+
+static json_t *record_or_null(const struct latmon_record *record, const struct names *names)
+{
+	return record ? json_of_record(record, names) : json_null();
+}
+
+static json_t *to_json(void *context)
+{
+	struct summary *summary = context;
+	const struct view_env *env = summary->env;
+	const bool stalls = capture_has_stalls(env->info);
+	json_t *object = json_object();
+
+	conclude(summary);
+	json_put(object, "finding", json_text(summary->finding));
+	json_put(object, "outlier_waits", json_integer(summary->culprits.waits));
+	json_put(object, "outlier_ticks", json_integer(summary->worst[OUTLIER_TICK].seen));
+	for (enum outlier_type type = 0; type < OUTLIER_TYPES; type++)
+		json_put(object, text_printf("worst_%s", outlier_type_name(type)).text,
+			 record_or_null(*summary->worst[type].records, env->names));
+	json_put(object, "culprits",
+		 json_of_culprits(&summary->culprits, CULPRITS_SHOWN, env->names));
+	json_put(object, "outlier_stalls", json_integer_if(stalls, summary->stall_culprits.waits));
+	json_put(object, "stall_culprits",
+		 stalls ? json_of_culprits(&summary->stall_culprits, CULPRITS_SHOWN, env->names) :
+			  json_null());
+	json_put(object, "stalled_tasks",
+		 stalls ? json_of_stalled_tasks(env, TASKS_SHOWN) : json_null());
+	return json_join(object, json_of_hist_report(env, 0));
+}
+
+/* Stalls differ more than waits do, so the next ones that have other culprits are shown too. */
+static void write_worst(const struct view_env *env, const struct worst *worst,
+			enum outlier_type type)
+{
+	struct culprit_key keys[STALLS_SHOWN];
+	unsigned int shown = 0;
+
+	for (size_t i = 0; worst->records[i] && shown < (type == OUTLIER_STALL ? STALLS_SHOWN : 1);
+	     i++) {
+		const struct latmon_record *record = worst->records[i];
+		const struct latmon_cause culprit = record_as_stall(record) ?
+							    stall_culprit(record_as_stall(record)) :
+							    (struct latmon_cause){};
+		unsigned int same = 0;
+
+		keys[shown] = culprit_key(&culprit);
+		while (memcmp(&keys[same], &keys[shown], sizeof(*keys)) != 0)
+			same++;
+		if (same < shown)
+			continue;
+		if (shown++)
+			fputs("\nThe worst with another culprit", env->out);
+		else
+			fprintf(env->out, "\nThe worst %s of %s over the threshold",
+				outlier_type_name(type), count_text(worst->seen).text);
+		fprintf(env->out, ", %s after the start:\n",
+			duration_text(earlier(record_time(record), env->info->description.start_ns))
+				.text);
+		plain_write_record(env->out, record, env->names);
+	}
+}
+
+static void write_text(const struct summary *summary)
+{
+	const struct culprits *culprits = &summary->culprits;
+	const struct view_env *env = summary->env;
+
+	fprintf(env->out, "%s\n", summary->finding);
+	for (enum outlier_type type = 0; type < OUTLIER_TYPES; type++)
+		write_worst(env, &summary->worst[type], type);
+	if (culprits->ranked) {
+		fputc('\n', env->out);
+		culprits_write_text(env->out, culprits, CULPRITS_SHOWN, env->names);
+		if (culprits->waiting_ns)
+			fprintf(env->out, "These outliers are %.1f%% of all waiting%s.\n",
+				100 * culprits_coverage(culprits, culprits->waiting_ns),
+				env->info->description.config.flags & LATMON_CONFIG_CULPRITS ?
+					"; --view culprits has the rest too" :
+					"");
+	}
+	stall_culprits_write_text(env, &summary->stall_culprits, CULPRITS_SHOWN);
+	plain_write_stalled_time(env, TASKS_SHOWN);
+	plain_write_percentiles(env);
+	if (!capture_has_stalls(env->info))
+		fputs("Stalls were not measured.\n", env->out);
+	plain_write_dump_caveat(env->out, env->info);
+	plain_write_gaps(env->out, env->stats);
+	fputc('\n', env->out);
+	plain_write_description(env->out, env->info);
+}
+
+static int finish(void *context, struct error *error __maybe_unused)
+{
+	struct summary *summary = context;
+
+	conclude(summary);
+	if (summary->env->format == FORMAT_CSV)
+		csv_write_hist_report(summary->env, 0);
+	else
+		write_text(summary);
+	return 0;
+}
+
+static void destroy(void *context)
+{
+	struct summary *summary = context;
+
+	culprits_clear(&summary->culprits);
+	culprits_clear(&summary->stall_culprits);
+	worst_clear(summary->worst);
+	free(summary);
+}
+
+const struct view summary_capture_view = {
+	.name = "summary",
+	.summary = "the finding, the main culprits and the percentiles",
+	.formats = FORMATS_TABULAR,
+	.records = RECORDS_OUTLIERS,
+	.create = create,
+	.add_record = add_record,
+	.json = to_json,
+	.finish = finish,
+	.destroy = destroy,
+};

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+
+#include "base/duration.h"
+#include "record/record.h"
+#include "source/module/settings.h"
+
+#define DEFAULT_RING_SIZE (512U << 10)
+#define ALL_RINGS_SIZE	  (256U << 20)
+
+void settings_init(struct settings *settings)
+{
+	*settings = (struct settings){ .all_cpus = true };
+	settings->config = (struct latmon_config){
+		.size = sizeof(settings->config),
+		.flags = LATMON_CONFIG_CAUSES | LATMON_CONFIG_STOLEN | LATMON_CONFIG_STALLS,
+		.period_ns = NS_PER_MS,
+		.threshold_ns[LATMON_KIND_WAKEUP] = NS_PER_MS,
+		/* Ordinary time slices cause preempted waits of several milliseconds. */
+		.threshold_ns[LATMON_KIND_PREEMPTED] = 20 * NS_PER_MS,
+		.threshold_ns[LATMON_KIND_TICK] = NS_PER_MS,
+		.ring_size = DEFAULT_RING_SIZE,
+		.syscall_threshold_ns = LATMON_NEVER,
+		.later_threshold_ns[LATMON_KIND_STALL] = 20 * NS_PER_MS,
+		.rt_threshold_ns[LATMON_KIND_PREEMPTED] = NS_PER_MS,
+		.rt_threshold_ns[LATMON_KIND_STALL] = NS_PER_MS,
+	};
+}
+
+void config_lower_thresholds(struct latmon_config *config, uint64_t ns)
+{
+	for (unsigned int kind = 0; kind < LATMON_ALL_KINDS; kind++)
+		if (LATMON_THRESHOLD(config, kind) != LATMON_NEVER)
+			LATMON_THRESHOLD(config, kind) = MIN(LATMON_THRESHOLD(config, kind), ns);
+}
+
+void config_imply_kinds(struct latmon_config *config)
+{
+	for (unsigned int kind = LATMON_KINDS; kind < LATMON_ALL_KINDS; kind++)
+		if (LATMON_THRESHOLD(config, kind) &&
+		    LATMON_THRESHOLD(config, kind) != LATMON_NEVER)
+			config->flags |= kind_flag(kind);
+}
+
+unsigned int settings_cpu_count(const struct settings *settings)
+{
+	unsigned int count = settings->all_cpus ? CPUSET_LIMIT : cpuset_count(&settings->cpus);
+	struct cpuset present;
+
+	/* A virtual machine often has far more possible CPUs than it will ever get. */
+	cpuset_read(&present, "present");
+	return MAX(MIN(count, cpuset_count(&present)), 1);
+}
+
+uint32_t settings_fit_ring_size(const struct settings *settings, uint32_t size)
+{
+	const unsigned int cpus = settings_cpu_count(settings);
+
+	while (size > ALL_RINGS_SIZE / cpus && size > DEFAULT_RING_SIZE)
+		size /= 2;
+	return size;
+}
+
+int settings_add_rule(struct settings *settings, struct filter_rule rule, struct error *error)
+{
+	if (settings->rule_count == LATMON_MAX_RULES)
+		return error_set(
+			error, E2BIG,
+			"a filter holds at most %d processes, threads and cgroups; put them in one cgroup",
+			LATMON_MAX_RULES);
+	settings->rules[settings->rule_count++] = rule;
+	return 0;
+}
