@@ -80,8 +80,13 @@ keep() {
 
 # run_top [OPTION]...: start latmon-top, noting the terminal's settings before and after.
 run_top() {
+	local top
+
 	enter "printf '\\033c'; stty -g >before; latmon-top $*; s=\$?; stty -g >after; echo status=\$s"
 	see 'q quit'
+	# The first frame is drawn before measuring begins.
+	top=$(pgrep -nx latmon-top)
+	await "$top" is_measuring "$top"
 }
 
 # latmon-top ends with status 0, and leaves the terminal as it found it.
