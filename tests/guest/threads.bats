@@ -26,11 +26,15 @@ SUMS='.threads[] | .wall_ns as $wall |
 			done
 		}
 		account >before.txt
+		# On the only CPU, the recorder would be a third task that the spinners wait for.
+		kill -STOP ${pid[record]}
+		await ${pid[record]} is_stopped ${pid[record]}
 		kill -CONT ${pid[left]} ${pid[right]}
 		/boot/sleep 0.3
 		kill -STOP ${pid[left]} ${pid[right]}
 		for name in left right; do await ${pid[$name]} is_stopped ${pid[$name]}; done
 		account >after.txt
+		kill -CONT ${pid[record]}
 		stop record
 	EOF
 	report run.latmon -o threads.json --view threads --json
