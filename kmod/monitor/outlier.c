@@ -56,18 +56,22 @@ static unsigned int capture_delay(struct outlier *outlier, u64 start_ns, u64 now
 
 /*
  * Streams fill a ring whatever becomes of the outliers, and one that overwrites is always full.
- * Real-time tasks are thinned only in the part that a crowd has left.
+ * Real-time tasks are thinned only in the part that a crowd has left, and never because the
+ * worker is late: their records are worth having even without causes.
  */
 static unsigned int ring_pressure(const struct latmon_monitor_cpu *mcpu, bool real_time)
 {
 	const struct latmon_monitor *monitor = mcpu->monitor;
 	const struct latmon_ring *ring = &mcpu->ring;
 	const u32 rest = ring->size / (real_time ? 8 : 4);
+	const u32 pending = real_time ? 0 : latmon_pending_count(&mcpu->pending);
+	const u64 filled = latmon_ring_filled(ring);
 
 	if (monitor->samples || monitor->switches || latmon_ring_overwrites(ring) ||
 	    ring->size < 64 * LATMON_MAX_WAIT_RECORD)
 		return 0;
-	return latmon_pressure(latmon_ring_filled(ring), ring->size - rest, ring->size - rest / 2);
+	return max(latmon_pressure(filled, ring->size - rest, ring->size - rest / 2),
+		   latmon_pressure(pending, LATMON_PENDING / 2, LATMON_PENDING));
 }
 
 /* Thins the worst so far for the longer @outlier, if that is sure of a place. */

@@ -126,7 +126,7 @@ u64 latmon_pending_add(struct latmon_monitor_cpu *mcpu, const struct latmon_pend
 	uncharged_steps = pending->uncharged_steps[wait->real_time];
 	pending->uncharged_steps[wait->real_time] = 0;
 	raw_spin_unlock(&pending->lock);
-	latmon_worker_kick(pending->head - READ_ONCE(pending->tail) >= LATMON_PENDING / 4);
+	latmon_worker_kick(latmon_pending_count(pending) >= LATMON_PENDING / 4);
 	return uncharged_steps;
 }
 

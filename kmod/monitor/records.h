@@ -68,6 +68,12 @@ static __always_inline bool latmon_pending_any(const struct latmon_pending *pend
 	return smp_load_acquire(&pending->tail) != READ_ONCE(pending->head);
 }
 
+/* On the CPU that adds them. Without the lock it can be too high. */
+static inline unsigned int latmon_pending_count(const struct latmon_pending *pending)
+{
+	return pending->head - READ_ONCE(pending->tail);
+}
+
 /* On @mcpu->cpu, under latmon_read_lock(). Adding commits the ring too. */
 u64 latmon_pending_add(struct latmon_monitor_cpu *mcpu, const struct latmon_pending_wait *wait);
 void latmon_pending_commit(struct latmon_monitor_cpu *mcpu);

@@ -18,13 +18,23 @@ struct reading {
 	struct latmon_cause worst_cause;
 };
 
+static void set_policy(pid_t pid, int policy, int prio)
+{
+	assert_ok(sched_setscheduler(pid, policy, &(struct sched_param){ .sched_priority = prio }));
+}
+
 static void set_priority(int prio)
 {
-	assert_ok(sched_setscheduler(0, prio ? SCHED_FIFO : SCHED_OTHER,
-				     &(struct sched_param){ .sched_priority = prio }));
+	set_policy(0, prio ? SCHED_FIFO : SCHED_OTHER, prio);
+}
+
+static pid_t module_thread(void)
+{
+	return atoi(getenv("LATMON_THREAD") ?: "-1");
 }
 
 static int calls[2];
+static pid_t victim;
 
 static void await_call(void)
 {
@@ -46,7 +56,8 @@ static void configure(uint32_t flags, uint64_t threshold_ns, uint32_t ring_size)
 	config.threshold_ns[LATMON_KIND_WAKEUP] = threshold_ns;
 	assert_ok(CALL(monitor, SET_CONFIG, &config));
 	assert_ok(pipe(calls));
-	assert_ok(set_rule(LATMON_RULE_THREAD, spawn(0, await_call)));
+	victim = spawn(0, await_call);
+	assert_ok(set_rule(LATMON_RULE_THREAD, victim));
 	sched_yield();
 }
 
@@ -131,12 +142,9 @@ TEST(a_poll_a_snapshot_a_stop_and_the_thread_each_finish_a_record)
 			take_snapshot();
 		} else if (way == 2) {
 			/* The thread becomes an equal, and so gets its turn. */
-			const pid_t thread = atoi(getenv("LATMON_THREAD") ?: "-1");
-
-			assert_ok(sched_setscheduler(thread, SCHED_FIFO,
-						     &(struct sched_param){ 50 }));
+			set_policy(module_thread(), SCHED_FIFO, 50);
 			sched_yield();
-			assert_ok(sched_setscheduler(thread, SCHED_OTHER, &(struct sched_param){}));
+			set_policy(module_thread(), SCHED_OTHER, 0);
 		} else {
 			stop(monitor);
 		}
@@ -175,6 +183,30 @@ TEST(a_starved_thread_costs_causes_but_neither_order_nor_records)
 	assert_int_equal(reading.waits, 5000);
 	assert_int_equal(reading.records, ring.header->produced);
 	assert_int_equal(snapshot_stats()->unexplained, reading.unexplained);
+}
+
+TEST(a_late_thread_thins_ordinary_outliers_before_any_goes_without_causes)
+{
+	struct reading reading = {};
+	struct ring ring;
+
+	configure(0, 1, 1U << 22);
+	set_policy(module_thread(), SCHED_IDLE, 0);
+	set_policy(victim, SCHED_OTHER, 0);
+	set_priority(0);
+	start(monitor);
+	/* More than can be pending, and fewer than the CPU's exact history holds. */
+	for (int i = 0; i < 600; i++)
+		delay_victim(0);
+	set_policy(module_thread(), SCHED_OTHER, 0);
+	stop(monitor);
+	ring = map_ring(0);
+	read_in_order(ring, &reading);
+	assert_int_equal(reading.unexplained, 0);
+	assert_in_range(reading.waits, 100, 600);
+	assert_int_equal(reading.records + ring.header->thinned, ring.header->produced);
+	assert_int_equal(reading.worst.wait_ns,
+			 snapshot_stats()->hist[LATMON_SERIES_WAKEUP].max_ns);
 }
 
 TEST(a_fired_trigger_keeps_the_history_of_its_spike_through_a_storm)
@@ -292,6 +324,7 @@ int main(void)
 		CASE(a_poll_a_snapshot_a_stop_and_the_thread_each_finish_a_record),
 		CASE(a_read_finishes_a_record),
 		CASE(a_starved_thread_costs_causes_but_neither_order_nor_records),
+		CASE(a_late_thread_thins_ordinary_outliers_before_any_goes_without_causes),
 		CASE(a_fired_trigger_keeps_the_history_of_its_spike_through_a_storm),
 		CASE(a_ring_that_nobody_reads_has_room_for_the_worst),
 		CASE(of_a_crowd_woken_at_once_the_worst_is_explained_and_all_waiting_is_accounted_for),
