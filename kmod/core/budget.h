@@ -8,8 +8,8 @@
 
 #include "env.h"
 
-/* A step takes up to about 430 instructions, so this is 1.3% of a CPU that runs one a nanosecond. */
-#define LATMON_NS_PER_STEP 32768ULL
+/* A step takes up to about 430 instructions, so this is 1% of a CPU that runs one a nanosecond. */
+#define LATMON_NS_PER_STEP 40960ULL
 /* How far spending can run ahead of the clock. Thinning begins at half of it. */
 #define LATMON_BUDGET_NS (1ULL << 30)
 /* The longest outlier of each kind in this time is kept, so one that comes alone always is. */
@@ -49,8 +49,9 @@ static inline unsigned int latmon_pressure(u64 used, u64 free, u64 full)
 }
 
 /*
- * @ring_pressure is for a ring that is filling up. The choice depends on @now and not on a
- * generator, so that monitors under the same pressure keep the same outliers, and share the work.
+ * @ring_pressure is for a ring that is filling up, or whose records are waiting for causes. The
+ * choice depends on @now and not on a generator, so that monitors under the same pressure keep the
+ * same outliers, and share the work.
  */
 static inline enum latmon_choice latmon_budget_choose(struct latmon_budget *budget,
 						      enum latmon_kind kind, u64 ns, u64 now,
