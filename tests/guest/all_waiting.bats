@@ -58,10 +58,14 @@ TOP_TIME='def top_time($row; $nth): split("\n") | map(select(test($row))) | only
 			echo 85000 100000 >/sys/fs/cgroup/of$tasks/cpu.max
 			hogs=()
 			for ((i = 0; i < tasks; i++)); do
-				latmon-load hog --time 1500ms --cgroup of$tasks >/dev/null &
+				latmon-load hog --cgroup of$tasks >/dev/null &
 				hogs+=($!)
 			done
-			wait "${hogs[@]}"
+			/boot/sleep 1.5
+			# If the last exit spent the quota, cpu.stat would count time in which nobody waits.
+			echo max >/sys/fs/cgroup/of$tasks/cpu.max
+			kill "${hogs[@]}"
+			wait "${hogs[@]}" || (($? == 143))
 			/boot/sleep 0.2
 			/boot/awk '/^throttled_usec/ { print $2 "000" }' /sys/fs/cgroup/of$tasks/cpu.stat >of$tasks.json
 		done
