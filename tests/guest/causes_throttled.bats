@@ -90,7 +90,10 @@ load guest
 		cd /sys/fs/cgroup
 		echo +cpu >cgroup.subtree_control
 		mkdir group{1..70}
-		start "$OUT/events.jsonl" latmon events --json --threshold 900ms --period 0
+		start "$OUT/all.jsonl" latmon events --json --threshold 900ms --period 0
+		# That one thins so many outliers at once, so these two take half each.
+		start "$OUT/low.jsonl" latmon events --json --threshold 900ms --period 0 --cgroup=/group{1..35}
+		start "$OUT/high.jsonl" latmon events --json --threshold 900ms --period 0 --cgroup=/group{36..70}
 		# Each overdraws its quota, and is kept waiting until it has paid that back.
 		for group in group*; do
 			echo 1000 1000000 >$group/cpu.max
@@ -101,10 +104,12 @@ load guest
 			spinners+=($!)
 		done
 		wait "${spinners[@]}"
+		stop "$OUT/low" "$OUT/high"
 		rmdir group*
 		await $$ grep -qx 'nr_dying_descendants 0' cgroup.stat
-		stop "$OUT/events"
+		stop "$OUT/all"
 	EOF
+	cat low.jsonl high.jsonl >events.jsonl
 	check '$events | waits | (map(.tid) | unique | length | is(70)),
 		(.[] | adds_up, (time_of(.cause == "idle") | below(1 | ms)))'
 	check '$events | waits | map(.causes[0].cause) | unique | is(["throttled"])'
