@@ -20,7 +20,8 @@ load guest
 		stop screen
 		latmon-load latecomer --period 100ms --cgroup woken/child >woken.json
 		latmon-load hog --name sibling --cgroup sibling &
-		latmon-load spinner --time 500ms --cgroup sibling >sibling.json
+		# Which of the two goes first after a refill is chance, so it takes many periods.
+		latmon-load spinner --time 2s --cgroup sibling >sibling.json
 		kill $!
 		latmon-load hog &
 		latmon-load spinner --time 80ms --cgroup beside >beside.json
