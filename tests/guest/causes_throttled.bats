@@ -20,8 +20,8 @@ load guest
 		stop screen
 		latmon-load latecomer --period 100ms --cgroup woken/child >woken.json
 		latmon-load hog --name sibling --cgroup sibling &
-		# Which of the two goes first after a refill is chance, so it takes many periods.
-		latmon-load spinner --time 2s --cgroup sibling >sibling.json
+		# Between equals, the quota can run out in the middle of the spinner's turn in every period.
+		nice -n 10 latmon-load spinner --time 2s --cgroup sibling >sibling.json
 		kill $!
 		latmon-load hog &
 		latmon-load spinner --time 80ms --cgroup beside >beside.json
