@@ -15,8 +15,10 @@ load guest
 		open_terminal 80 24
 		run_top -d 0.2 --period 0 --cgroup /watched --kind stall
 		see 'ON TIME'
-		latmon-load inversion --name control --cgroup watched --prio 80 --cpu 1 --peer-cpu 1 \
-			--work 1ms --time 200ms >victim.json
+		# It stays afterwards: without a COMMAND, the frames of a process that has exited get no names.
+		hold victim inversion --name control --cgroup watched --prio 80 --cpu 1 --peer-cpu 1 \
+			--work 1ms --time 200ms
+		play victim
 		see 'LATE +control [0-9]+ \(FIFO 80\) stalled' 'logger' '% task backup' 'Stall ─+ [0-9]+% lock'
 		keep first
 		press w
