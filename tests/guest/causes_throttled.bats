@@ -165,6 +165,9 @@ load guest
 		chrt -f -p 10 $!
 		echo max >$group/cpu.max
 		sleep 0.1
+		# The first refill comes at a random time, so the throttled wait can have any length.
+		read -r uptime _ </proc/uptime
+		echo $uptime >lifted.json
 		# It waits behind this shell, and is an ordinary task again by the time that it runs.
 		for ((end = ${EPOCHREALTIME/.} + 50000; ${EPOCHREALTIME/.} < end;)); do :; done
 		chrt -o -p 0 $!
@@ -173,6 +176,6 @@ load guest
 		kill $!
 	EOF
 	skip_timing_under_sanitizers
-	check '$events | waits | map(select(.tid == $hog and .delay_ns < (100 | ms))) |
+	check '$events | waits | map(select(.tid == $hog and .time_ns > $lifted * 1e9)) |
 		(length | at_least(1)), (.[] | time_of(.cause == "throttled") | is(0))'
 }
