@@ -62,15 +62,7 @@ load guest
 		load_latmon
 		start events.jsonl latmon events --json --threshold 10ms
 		start screen.txt latmon events --threshold 10ms
-		# Leave 20 ms in every 50 to ordinary tasks.
-		server=/sys/kernel/debug/sched/fair_server/cpu0
-		if [[ -d $server ]]; then
-			echo 20000000 >$server/runtime
-			echo 50000000 >$server/period
-		else
-			echo 30000 >/proc/sys/kernel/sched_rt_runtime_us
-			echo 50000 >/proc/sys/kernel/sched_rt_period_us
-		fi
+		set_rt_limit 20 50
 		latmon-load overrun --work 10ms --period 100ms --time 50ms >deadline.json
 		latmon-load hog &
 		latmon-load spinner --time 100ms --prio 10 >rt_limit.json

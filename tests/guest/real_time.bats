@@ -106,14 +106,7 @@ descendant_named() {
 @test "the real-time limit is named when it sets in while the task sleeps" {
 	guest --cpus 1 <<-'EOF'
 		load_latmon
-		server=/sys/kernel/debug/sched/fair_server/cpu0
-		if [[ -d $server ]]; then
-			echo 10000000 >$server/runtime
-			echo 20000000 >$server/period
-		else
-			echo 10000 >/proc/sys/kernel/sched_rt_runtime_us
-			echo 20000 >/proc/sys/kernel/sched_rt_period_us
-		fi
+		set_rt_limit 10 20
 		start events.jsonl latmon events --json --threshold 1500us
 		latmon-load hog &
 		await $! grep -qx hog /proc/$!/comm

@@ -65,6 +65,19 @@ lift_rt_limit() {
 	done
 }
 
+# set_rt_limit SHARE PERIOD: leave SHARE ms in every PERIOD ms of CPU 0 to ordinary tasks.
+set_rt_limit() {
+	local server=/sys/kernel/debug/sched/fair_server/cpu0
+
+	if [[ -d $server ]]; then
+		echo $(($1 * 1000000)) >$server/runtime
+		echo $(($2 * 1000000)) >$server/period
+	else
+		echo $((($2 - $1) * 1000)) >/proc/sys/kernel/sched_rt_runtime_us
+		echo $(($2 * 1000)) >/proc/sys/kernel/sched_rt_period_us
+	fi
+}
+
 # await PID CONDITION...: wait until the condition holds, which it never will once PID is gone.
 await() {
 	until "${@:2}"; do
