@@ -65,11 +65,12 @@ static unsigned int ring_pressure(const struct latmon_monitor_cpu *mcpu, bool re
 	const struct latmon_ring *ring = &mcpu->ring;
 	const u32 rest = ring->size / (real_time ? 8 : 4);
 	const u32 pending = real_time ? 0 : latmon_pending_count(&mcpu->pending);
-	const u64 filled = latmon_ring_filled(ring);
+	u64 filled;
 
 	if (monitor->samples || monitor->switches || latmon_ring_overwrites(ring) ||
 	    ring->size < 64 * LATMON_MAX_WAIT_RECORD)
 		return 0;
+	filled = latmon_ring_filled(ring);
 	return max(latmon_pressure(filled, ring->size - rest, ring->size - rest / 2),
 		   latmon_pressure(pending, LATMON_PENDING / 2, LATMON_PENDING));
 }

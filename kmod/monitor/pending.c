@@ -108,11 +108,11 @@ u64 latmon_pending_add(struct latmon_monitor_cpu *mcpu, const struct latmon_pend
 	u64 uncharged_steps;
 
 	raw_spin_lock(&pending->lock);
-	if (pending->head - pending->tail == LATMON_PENDING && is_lesser(place, wait)) {
+	if (latmon_pending_count(pending) == LATMON_PENDING && is_lesser(place, wait)) {
 		complete_record(pending, place, false);
 		publish(mcpu);
 	}
-	if (pending->head - pending->tail < LATMON_PENDING) {
+	if (latmon_pending_count(pending) < LATMON_PENDING) {
 		*place = *wait;
 		WRITE_ONCE(pending->head, pending->head + 1);
 		if (wait->type == LATMON_PENDING_WORST)
