@@ -123,7 +123,7 @@ terminal_guest() {
 	guest --cpus 1 <<-'EOF'
 		load_latmon
 		latmon-top -n 3 -d 0.2 >frames.txt
-		# A shell that stayed could be a second victim, and add to the hog's total.
+		# A shell that stayed could be a second victim.
 		attempt over latmon-top --view culprits --fail-over 10ms -d 60 -- \
 			sh -c 'exec latmon-load wait --prio 50 --time 30ms >victim.json'
 		attempt failed latmon-top --fail-over 1ns -- false
@@ -136,6 +136,8 @@ terminal_guest() {
 	check '$view_err | mentions("nonsense")'
 	check '$heat | mentions("Wakeup wait by time")'
 	skip_timing_under_sanitizers
-	check '$over_out | capture("(?<n>[0-9.]+) ms +task hog \($victim.hog_tid) ").n | tonumber | ms
-		| agrees_with($victim.wait_ns)'
+	# The victim times one wait, which is the hog's worst. Its total also has the hog's exit.
+	check '$over_out | capture("(?<total>[0-9.]+) ms +task hog \($victim.hog_tid) .* (?<worst>[0-9.]+) ms ")
+		| map_values(tonumber | ms) | .worst as $worst
+		| ($worst | agrees_with($victim.wait_ns)), (.total | at_least($worst))'
 }
