@@ -22,6 +22,9 @@ latmon-features := \
 	$(call latmon-probe,GROUP_FLAGS,GENL_MCAST_CAP_SYS_ADMIN,../net/genetlink.h) \
 	$(call latmon-probe,GROUP_BITFIELD,cap_sys_admin,../net/genetlink.h) \
 	$(call latmon-probe,CONTENTION,contention_begin,../trace/events/lock.h) \
+	$(call latmon-probe,TIMER_SETUP_EVENT,hrtimer_setup,../trace/events/timer.h) \
+	$(call latmon-probe,IPI_SENDERS,ipi_send_cpu,../trace/events/ipi.h) \
+	$(call latmon-probe,IPI_FUNCTIONS,csd_function_entry,../trace/events/csd.h) \
 	$(call latmon-probe,HK_TYPE,HK_TYPE_DOMAIN,sched/isolation.h)
 latmon-features += $(shell grep -qsw stack_trace_save_tsk $(objtree)/Module.symvers && \
 	echo -DLATMON_HAVE_TASK_STACK_TRACE)

@@ -23,8 +23,8 @@
 
 #if !defined(CONFIG_SMP) || !defined(CONFIG_64BIT) || !defined(CONFIG_TRACEPOINTS) ||           \
 	!defined(CONFIG_HIGH_RES_TIMERS) || !defined(CONFIG_CGROUPS) || !defined(CONFIG_NET) || \
-	!defined(CONFIG_RT_MUTEXES)
-#error "latmon needs a kernel with SMP, 64BIT, TRACEPOINTS, HIGH_RES_TIMERS, CGROUPS, NET and RT_MUTEXES"
+	!defined(CONFIG_RT_MUTEXES) || !defined(CONFIG_GLOB)
+#error "latmon needs a kernel with SMP, 64BIT, TRACEPOINTS, HIGH_RES_TIMERS, CGROUPS, NET, RT_MUTEXES and GLOB"
 #endif
 
 #ifndef in_hardirq
@@ -67,6 +67,12 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 	hrtimer_init(timer, clock, mode);
 	timer->function = function;
 }
+#endif
+
+#ifdef LATMON_HAVE_TIMER_SETUP_EVENT
+#define LATMON_TIMER_SETUP_PROBE(fn) LATMON_PROBE(hrtimer_setup, fn)
+#else
+#define LATMON_TIMER_SETUP_PROBE(fn) LATMON_PROBE(hrtimer_init, fn)
 #endif
 
 /* Newer kernels mark the field as private. */
@@ -275,12 +281,12 @@ static inline u64 latmon_strip_user_address(u64 address)
 #define LATMON_ADAPT_HRTIMER_START(fn)                                                       \
 	static inline void fn##_a(void *data, struct hrtimer *timer, enum hrtimer_mode mode) \
 	{                                                                                    \
-		fn(timer);                                                                   \
+		fn(timer, mode);                                                             \
 	}                                                                                    \
 	static inline void fn##_b(void *data, struct hrtimer *timer, enum hrtimer_mode mode, \
 				  bool was_armed)                                            \
 	{                                                                                    \
-		fn(timer);                                                                   \
+		fn(timer, mode);                                                             \
 	}
 
 #define LATMON_ADAPT_HRTIMER_EXPIRE_ENTRY(fn)                                      \

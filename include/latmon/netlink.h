@@ -31,7 +31,7 @@
  * Alerts
  * ======
  *
- * The WAIT, TICK and STALL outliers of a monitor started with LATMON_CONFIG_ALERT go to this
+ * The outliers and missed cycles of a monitor started with LATMON_CONFIG_ALERT go to this
  * multicast group, whatever becomes of them in its rings. Joining takes CAP_SYS_ADMIN.
  * Where the module cannot enforce that, it logs why, and LATMON_IOC_START fails with
  * EOPNOTSUPP for such a monitor.
@@ -61,13 +61,13 @@
  * @LATMON_NL_GET_MONITORS: A dump (NLM_F_DUMP). Needs CAP_PERFMON or CAP_SYS_ADMIN, and takes
  *	no attribute. Gives a message of up to 16 KiB for each open monitor, by rising id,
  *	with ID, STATE, the OWNER_ attributes, CONFIG and CPUS. One that was started also has
- *	a RULE for each rule of its filter, START_NS, MEMORY, PRODUCED, LOST and UNTRACKED, and
- *	with LATMON_CONFIG_ALERT, SENT and SUPPRESSED. Counters run from its start. Task ids
- *	are those of the PID namespace of whoever reads the dump.
+ *	a RULE for each rule of its filter, any TRAITS, START_NS, MEMORY, PRODUCED, LOST and
+ *	UNTRACKED, and with LATMON_CONFIG_ALERT, SENT and SUPPRESSED. Counters run from its start.
+ *	Task ids are those of the PID namespace of whoever reads the dump.
  * @LATMON_NL_ALERT: Only from the kernel, in up to 32 KiB. Has ID and SUPPRESSED, which here
  *	counts from the monitor's previous message. Unless it only reports that count, it has
- *	a RECORD or a STALL, and a SYMBOL for each kernel frame in it that has a name. Task ids are those of
- *	the initial PID namespace, whoever opened the monitor.
+ *	a RECORD or a DELAY, and a SYMBOL for each kernel frame in it that has a name. Task ids
+ *	are those of the initial PID namespace, whoever opened the monitor.
  */
 enum latmon_nl_command {
 	LATMON_NL_UNSPEC = 0,
@@ -110,7 +110,8 @@ enum latmon_nl_attribute {
 
 	LATMON_NLA_RECORD = 32, /* struct latmon_wait or latmon_tick, with causes and stacks */
 	LATMON_NLA_SYMBOL = 33, /* struct latmon_symbol; repeats; none under lockdown */
-	LATMON_NLA_STALL = 34,	/* struct latmon_stall, with causes, holders and stacks */
+	LATMON_NLA_DELAY = 34,	/* a record of any later type, such as a stall; likewise */
+	LATMON_NLA_TRAITS = 35, /* struct latmon_traits */
 };
 
 /**

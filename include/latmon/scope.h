@@ -12,6 +12,11 @@
  * thread's innermost scope with that tag. Define LATMON_SCOPE_DISABLE to compile all marks out.
  *
  * Marks never block and keep errno. Only a thread's first one makes system calls.
+ *
+ *	LATMON_TRIGGER();
+ *
+ * fires every flight recorder that watches the calling thread, whoever started the program. It is
+ * one system call that never blocks, keeps errno, and is safe in a signal handler.
  */
 #ifndef LATMON_SCOPE_H
 #define LATMON_SCOPE_H
@@ -90,6 +95,7 @@ struct latmon_scope_area {
 #define LATMON_INSTANT_IMPORTANT(tag) LATMON_MARK_(tag, LATMON_IMPORTANT_(INSTANT))
 #define LATMON_SCOPE(tag)	      LATMON_GUARD_(tag, LATMON_SCOPE_KIND_BEGIN, __COUNTER__)
 #define LATMON_SCOPE_IMPORTANT(tag)   LATMON_GUARD_(tag, LATMON_IMPORTANT_(BEGIN), __COUNTER__)
+#define LATMON_TRIGGER()	      LATMON_TRIGGER_()
 
 /* The rest is private. */
 
@@ -99,6 +105,7 @@ struct latmon_scope_area {
 
 #define LATMON_MARK_(tag, ...)	((void)sizeof(tag))
 #define LATMON_GUARD_(tag, ...) ((void)sizeof(tag))
+#define LATMON_TRIGGER_()	((void)0)
 
 #else
 
@@ -484,6 +491,20 @@ static inline __attribute__((always_inline)) void latmon_leave_(struct latmon_pl
 	LATMON_HOLD_(latmon_guard_##number, LATMON_HERE_(tag), what)
 
 #define LATMON_GUARD_(tag, what, number) LATMON_NUMBERED_GUARD_(tag, what, number)
+
+/* The wait that <latmon/uapi.h> gives beside LATMON_REQUEST_VALUE. Only 64-bit programs are heard. */
+static inline void latmon_trigger_(void)
+{
+#ifdef __LP64__
+	const long futex_wait_private = 128, no_time[2] = { 0, 0 };
+	const int saved_errno = errno;
+
+	syscall(SYS_futex, 1L, futex_wait_private, 0x6c746d21L, no_time);
+	errno = saved_errno;
+#endif
+}
+
+#define LATMON_TRIGGER_() latmon_trigger_()
 
 #endif /* LATMON_SCOPE_DISABLE */
 #endif /* LATMON_SCOPE_H */

@@ -39,6 +39,16 @@
  * with LATMON_CONFIG_STALLS. Those of a process that has the device open are left out,
  * unless a rule of the filter names it by an id.
  *
+ * An interruption is time taken from a user task that keeps its CPU: interrupts, softirqs and
+ * NMIs, with no return to the task between them. They are measured only with
+ * LATMON_CONFIG_INTERRUPTIONS, for real-time and deadline tasks, and on an isolated or nohz_full
+ * CPU for all. A short one is counted at the CPU's next interrupt or switch.
+ *
+ * A cycle is one turn of a thread's loop, from its release until it next enters the system
+ * call that it waits for work in. The release is the time that it asked to be woken at, even
+ * one in the past; or else its waking, or the return of a call that did not sleep. Cycles are
+ * measured only with LATMON_CONFIG_CYCLES, for the 64-bit threads whose stalls would count.
+ *
  * The sampler is a periodic hard hrtimer on each selected CPU. A tick's lateness
  * is the time from its deadline to its callback. A tick that finds the CPU idle
  * stops it, and the next switch from idle restarts it on the same grid. The periods
@@ -87,8 +97,10 @@
 
 #define LATMON_MAX_MONITORS   16
 #define LATMON_MAX_RULES      256
+#define LATMON_MAX_GLOBS      8
 #define LATMON_MAX_UNFINISHED 64
 #define LATMON_MAX_HOLDERS    4
+#define LATMON_MAX_LOOPS      2048 /* threads that one monitor follows for cycles */
 #define LATMON_MIN_PERIOD_NS  100000ULL
 #define LATMON_MAX_PERIOD_NS  10000000000ULL
 #define LATMON_MAX_TICK_RATE  20000 /* a second on one CPU, all monitors together */
@@ -134,10 +146,12 @@ enum latmon_kind {
 	LATMON_KIND_PREEMPTED = 1,
 	LATMON_KIND_TICK = 2,
 	LATMON_KIND_STALL = 3,
+	LATMON_KIND_INTERRUPTION = 4,
+	LATMON_KIND_CYCLE = 7, /* has a deadline instead of a threshold */
 };
 
 #define LATMON_KINDS	 3 /* those that every monitor has; a later one takes a flag */
-#define LATMON_ALL_KINDS 4
+#define LATMON_ALL_KINDS 5 /* those that have a threshold */
 #define LATMON_MAX_KINDS 8 /* those that structures have room for */
 
 /*
@@ -170,6 +184,9 @@ enum latmon_record_type {
 	LATMON_RECORD_WAIT_SAMPLE = 9,
 	LATMON_RECORD_THROTTLE = 10,
 	LATMON_RECORD_STALL = 11,
+	LATMON_RECORD_INTERRUPTION = 12,
+	LATMON_RECORD_CYCLE = 13,
+	LATMON_RECORD_REQUEST = 14,
 };
 
 /* The module never uses the eight types from this on, so tools may, in their own files. */
@@ -234,14 +251,19 @@ enum latmon_cause_type {
 	 */
 	LATMON_CAUSE_STOLEN = 9,
 
-	/* The rest are only in stalls. These six are also their reasons: the first that fits. */
+	/* Only in stalls and cycles. These six are also the reasons: the first that fits. */
 	LATMON_CAUSE_FROZEN = 10,  /* its cgroup was frozen */
 	LATMON_CAUSE_MEMORY = 11,  /* reclaim, compaction, a refault or the delay of memory.high */
 	LATMON_CAUSE_LOCK = 12,	   /* a mutex in user space, or a sleeping lock of the kernel */
 	LATMON_CAUSE_FAULT = 13,   /* a sleep outside any system call */
 	LATMON_CAUSE_IO = 14,	   /* an uninterruptible sleep for a device or file system */
 	LATMON_CAUSE_BLOCKED = 15, /* any other uninterruptible sleep */
-	LATMON_CAUSE_SLEEP = 16,   /* the holder of a lock slept by choice */
+	LATMON_CAUSE_SLEEP = 16,   /* the task, or the holder of a lock, slept by choice */
+
+	/* Only in cycles. */
+	LATMON_CAUSE_RUNNING = 17, /* the CPU time of the task, or of an earlier stage */
+	LATMON_CAUSE_OVERRUN = 18, /* the previous cycle had not ended */
+	LATMON_CAUSE_SLACK = 19,   /* the timer slack of an ordinary task */
 };
 
 #define LATMON_FIRST_REASON LATMON_CAUSE_FROZEN
@@ -263,7 +285,7 @@ enum latmon_cause_type {
  * @task: the culprit for IRQS_OFF, KERNEL and TASK. For THROTTLED, only
  *	@task.cgroup_id is set: the cgroup whose quota ran out, or 0. See LATMON_CGROUP_V1.
  *	Likewise for FROZEN the cgroup that was frozen, and for MEMORY that at its limit. For SLEEP
- *	it is the holder. For LOCK it is the holder while that ran; what is not known of a wait for a
+ *	and RUNNING it is whose time that was. For LOCK it is the holder while that ran; what is not known of a wait for a
  *	lock is a LOCK without a task.
  * @name: of the interrupt or softirq. For THROTTLED: "quota", "rt_limit", "deadline", or
  *	"quota_or_parent" if the kernel does not show whether it was the quota of that cgroup or
@@ -273,12 +295,14 @@ enum latmon_cause_type {
  * @cpu: where it happened; LATMON_NONE for OTHER, UNKNOWN, and from FROZEN on
  * @type: an &enum latmon_cause_type
  * @mixed: LATMON_MIXED_*
- * @stack: for IRQS_OFF, where it ended; for KERNEL and LOCK, where the task was seen
+ * @stack: for IRQS_OFF, where it ended; for KERNEL and LOCK, where the task was seen; for
+ *	RUNNING, where it was seen most. In an interruption, one frame: the callback that ran.
  * @tasks: 0, or how many tasks were merged into it; then @task.tid is LATMON_NONE
- * @user_stack: for LOCK, the user frames of the same moment as @stack
- * @syscall: from FROZEN on, the system call that the task or holder slept in, or LATMON_NONE
+ * @user_stack: for LOCK and RUNNING, the user frames of the same moment as @stack
+ * @syscall: from FROZEN on, the system call that the task slept or was seen in, or LATMON_NONE
  * @via: in a stall, the tids of the holders that lead to the one whose time this is, and its
- *	own, nearest first; then zeros. A LOCK with a task does not list that task.
+ *	own, nearest first; then zeros. A LOCK with a task does not list that task. In a cycle,
+ *	the earlier stages of a pipeline are listed like holders.
  *
  * While a delay has more shares than fit, the lesser ones of one type are merged: threads
  * of one process, then tasks of one name in one cgroup, then those of one cgroup, then
@@ -329,13 +353,13 @@ struct latmon_waker {
 
 /**
  * struct latmon_wait - a task ran late
- * @header: LATMON_RECORD_WAIT
+ * @header: LATMON_RECORD_WAIT, or LATMON_RECORD_INTERRUPTION, which has no waker
  * @time_ns: the end of the wait
  * @wait_ns: the wait
  * @timer_late_ns: timer lateness; the delay is this plus @wait_ns
  * @task: the task that waited
  * @waker: who woke it
- * @kind: LATMON_KIND_WAKEUP or LATMON_KIND_PREEMPTED
+ * @kind: LATMON_KIND_WAKEUP or LATMON_KIND_PREEMPTED; or LATMON_KIND_INTERRUPTION
  * @flags: LATMON_WAIT_*
  * @cause_offset: of an array of &struct latmon_cause, from the start of the record
  * @cause_size: the distance between its elements
@@ -405,6 +429,50 @@ struct latmon_stall {
 	__u16 holder_size;
 	__u16 holder_count;
 	__u16 reserved;
+};
+
+/**
+ * struct latmon_cycle - a cycle took longer than its deadline; only with LATMON_CONFIG_CYCLES
+ * @wait: with the type LATMON_RECORD_CYCLE and LATMON_KIND_CYCLE, and no waker. @wait.wait_ns is
+ *	its response time. @wait.time_ns is its end, or for one of a loop's first cycles, the
+ *	later time when the loop was found. It is unfinished if the thread was killed in it.
+ * @release_ns: when it began
+ * @deadline_ns: the response time that it was allowed
+ * @syscall: the loop's call
+ * @holder_offset: as in &struct latmon_stall: the tasks that the causes' @via name
+ * @holder_size: likewise
+ * @holder_count: likewise
+ * @reserved: zero
+ */
+struct latmon_cycle {
+	struct latmon_wait wait;
+	__aligned_u64 release_ns;
+	__aligned_u64 deadline_ns;
+	__u32 syscall;
+	__u16 holder_offset;
+	__u16 holder_size;
+	__u16 holder_count;
+	__u16 reserved[3];
+};
+
+/*
+ * A task that passes the filter, on a selected CPU, makes a request with this call. It needs no
+ * privilege, never sleeps, and fails with EINVAL whether or not the module is there:
+ *
+ *	futex((void *)1, FUTEX_WAIT_PRIVATE, LATMON_REQUEST_VALUE, &(struct timespec){ 0 })
+ */
+#define LATMON_REQUEST_VALUE 0x6c746d21U
+
+/**
+ * struct latmon_request - a task asked for the trigger to fire; only with LATMON_CONFIG_REQUESTS
+ * @header: LATMON_RECORD_REQUEST
+ * @time_ns: when
+ * @task: the task
+ */
+struct latmon_request {
+	struct latmon_record header;
+	__aligned_u64 time_ns;
+	struct latmon_task task;
 };
 
 /**
@@ -743,7 +811,8 @@ struct latmon_ring_reader {
  *
  *	type=start schema= time_ns= realtime_ns= cpus= period_ns= wakeup_threshold_ns=
  *		preempted_threshold_ns= tick_threshold_ns= rt_preempted_threshold_ns=
- *		[stall_threshold_ns= rt_stall_threshold_ns=] kernel=
+ *		[stall_threshold_ns= rt_stall_threshold_ns=] [interruption_threshold_ns=]
+ *		[deadline_ns=] kernel=
  *	type=wait kind= time_ns= cpu= tid= pid= comm= prio= policy= cgroup_id= wait_ns=
  *		timer_late_ns= delay_ns= [timer=1] [unfinished=1] [estimated=1]
  *		[waker= waker_tid= waker_pid= waker_name=]
@@ -754,6 +823,10 @@ struct latmon_ring_reader {
  *		[limit_bytes=] [circle=] [unfinished=1] [estimated=1] [earlier=1] [user_lock=1]
  *		[inherits=1] [waker= ...] [holderN_tid= ...]... [stack=] [user_stack=]
  *		[causeN= ... [causeN_user_stack=] [causeN_syscall=] [causeN_via=]]...
+ *	type=interruption kind= time_ns= cpu= tid= ... delay_ns= [causeN= ...]...
+ *	type=cycle kind= time_ns= cpu= tid= ... delay_ns= release_ns= deadline_ns= syscall=
+ *		[unfinished=1] [estimated=1] [holderN_tid= ...]... [causeN= ...]...
+ *	type=request time_ns= cpu= tid= pid= comm= prio= policy= cgroup_id=
  *	type=wait_sample kind= time_ns= cpu= tid= pid= comm= prio= policy= cgroup_id= cause0= ...
  *	type=throttle time_ns= cpu= duration_ns= cgroup_id=
  *	type=tick time_ns= cpu= tid= pid= comm= prio= policy= cgroup_id= late_ns= missed=
@@ -806,16 +879,17 @@ struct latmon_row_hist {
 };
 
 enum latmon_series {
-	LATMON_SERIES_WAKEUP = 0,      /* wakeup waits, without timer lateness */
-	LATMON_SERIES_PREEMPTED = 1,   /* preempted waits */
-	LATMON_SERIES_TIMER_DELAY = 2, /* the whole delay of the wakeups that a timer made */
-	LATMON_SERIES_TICK = 3,	       /* the sampler's lateness */
-	LATMON_SERIES_STALL = 4,       /* stalls, however short */
+	LATMON_SERIES_WAKEUP = 0,	/* wakeup waits, without timer lateness */
+	LATMON_SERIES_PREEMPTED = 1,	/* preempted waits */
+	LATMON_SERIES_TIMER_DELAY = 2,	/* the whole delay of the wakeups that a timer made */
+	LATMON_SERIES_TICK = 3,		/* the sampler's lateness */
+	LATMON_SERIES_STALL = 4,	/* stalls, however short */
+	LATMON_SERIES_INTERRUPTION = 5, /* likewise */
 };
 
 #define LATMON_SERIES	  4 /* those that every monitor has */
 #define LATMON_ROW_SERIES 3
-#define LATMON_ALL_SERIES 5
+#define LATMON_ALL_SERIES 6
 
 /* The histogram of any series in a &struct latmon_cpu_stats, or but for ticks, in a row. */
 #define LATMON_HIST(entry, series)                             \
@@ -918,6 +992,77 @@ struct latmon_syscall_stats {
 	struct latmon_syscall_hist hist[LATMON_OUTCOMES];
 };
 
+/* The buckets are those of system calls. */
+struct latmon_cycle_hist {
+	__aligned_u64 sum_ns;
+	__aligned_u64 min_ns;
+	__aligned_u64 max_ns;
+	__u32 buckets[LATMON_SYSCALL_BUCKETS];
+};
+
+#define LATMON_LOOP_FD	  (1U << 0) /* its object is a descriptor */
+#define LATMON_LOOP_FUTEX (1U << 1) /* its object is an address */
+
+/**
+ * struct latmon_loop - the cycles of one thread's loop that ended in one interval
+ * @task_key: as in &struct latmon_row
+ * @task: the thread at its latest cycle
+ * @last_ns: when that was counted
+ * @object: what the call waits on; with neither flag, only for telling calls apart
+ * @deadline_ns: that of the latest cycle
+ * @period_ns: the usual time from one release to the next
+ * @periodic: the cycles whose release came within an eighth of that
+ * @missed: those that took longer than their deadline
+ * @syscall: the loop's call
+ * @flags: LATMON_LOOP_*
+ * @hist: the response times
+ *
+ * The loop's call is one that the thread comes back to: a timer with a fixed time if it waits
+ * for one, or else the call that it sleeps in most. It is found after at most eight cycles, which
+ * then count too. If it changes, the entry with the greatest @last_ns has the present one.
+ */
+struct latmon_loop {
+	__aligned_u64 task_key;
+	struct latmon_task task;
+	__aligned_u64 last_ns;
+	__aligned_u64 object;
+	__aligned_u64 deadline_ns;
+	__aligned_u64 period_ns;
+	__aligned_u64 periodic;
+	__aligned_u64 missed;
+	__u32 syscall;
+	__u32 flags;
+	struct latmon_cycle_hist hist;
+};
+
+/* How many sources one CPU tells apart in one interval. The last has the rest, as OTHER. */
+#define LATMON_SOURCE_ROWS 64
+
+/**
+ * struct latmon_source - what one interrupt or softirq took from one CPU's tasks in one interval
+ * @cpu: the CPU
+ * @type: LATMON_CAUSE_IRQ, _SOFTIRQ or _OTHER
+ * @name: as in &struct latmon_cause
+ * @callback: 0, or a kernel frame: the longest callback that it ran. A further one counts by
+ *	itself if it takes 20 us or more.
+ * @count: how often it came; 0 in an entry that is not in use
+ * @sum_ns: its time, without that of the interrupts within it
+ * @max_ns: the longest of those
+ * @sender: for an IPI, the task that sent most of them, if any did and the kernel shows it
+ * @sent: at least so many came from @sender; 0 if there is none
+ */
+struct latmon_source {
+	__u32 cpu;
+	__u32 type;
+	char name[LATMON_NAME_LEN];
+	__aligned_u64 callback;
+	__aligned_u64 count;
+	__aligned_u64 sum_ns;
+	__aligned_u64 max_ns;
+	struct latmon_task sender;
+	__aligned_u64 sent;
+};
+
 /*
  * ioctls
  * ======
@@ -986,6 +1131,18 @@ struct latmon_info {
 #define LATMON_CONFIG_STALLS (1U << 11)
 /* Excuse the stalls of programs that are starting up; see &struct latmon_stall. */
 #define LATMON_CONFIG_STARTUP (1U << 12)
+/* Measure interruptions. A read() implies it as it does stalls. */
+#define LATMON_CONFIG_INTERRUPTIONS (1U << 13)
+/* With that: measure those of every user task, and keep each &struct latmon_source. */
+#define LATMON_CONFIG_NOISE (1U << 14)
+/* Measure cycles. This slows system calls on every CPU, and takes 10 MiB. */
+#define LATMON_CONFIG_CYCLES (1U << 15)
+/* With that: a thread that another one's cycle wakes carries that cycle on. */
+#define LATMON_CONFIG_PIPELINE (1U << 16)
+/* With that: only loop_syscall on loop_object can be a loop's call. */
+#define LATMON_CONFIG_LOOP_CALL (1U << 17)
+/* Record REQUEST. With LATMON_CONFIG_OVERWRITE, each is a spike of 0 ns. */
+#define LATMON_CONFIG_REQUESTS (1U << 18)
 /* Always refused, so that tools may give it a meaning in their own files. */
 #define LATMON_CONFIG_USER (1U << 31)
 
@@ -1003,11 +1160,15 @@ struct latmon_info {
  * @later_threshold_ns: likewise, from LATMON_KINDS up to LATMON_ALL_KINDS; the rest is zero
  * @rt_threshold_ns: by kind, a lower threshold for real-time and deadline tasks, or 0 for none.
  *	Only LATMON_KIND_PREEMPTED and _STALL can have one. See latmon_rt_threshold().
+ * @deadline_ns: a longer cycle is a miss. With 0, only deadline tasks have cycles, each by its own.
+ * @loop_object: a descriptor or address, as in &struct latmon_loop; or LATMON_NEVER for any
+ * @loop_syscall: a system call's number
+ * @reserved3: zero
  *
  * Get it, change it and set it. @period_ns, the thresholds and LATMON_CONFIG_NOHZ_FULL
  * can change at any time. Setting fails with:
  *
- *	ERANGE	@period_ns, @ring_size or @microsecond_bins is not one that the limits allow
+ *	ERANGE	@period_ns, @ring_size, @microsecond_bins or @loop_syscall is out of range
  *	EDQUOT	it is running, and a CPU would pass LATMON_MAX_TICK_RATE
  *	EBUSY	another field would change after the monitor was started
  */
@@ -1023,6 +1184,10 @@ struct latmon_config {
 	__aligned_u64 syscall_threshold_ns;
 	__aligned_u64 later_threshold_ns[LATMON_MAX_KINDS];
 	__aligned_u64 rt_threshold_ns[LATMON_MAX_KINDS];
+	__aligned_u64 deadline_ns;
+	__aligned_u64 loop_object;
+	__u32 loop_syscall;
+	__u32 reserved3;
 };
 
 /* The threshold of any kind, to read or to assign. */
@@ -1087,15 +1252,34 @@ struct latmon_rule {
 	__s32 value;
 };
 
+#define LATMON_GLOB_LEN 32
+
+/**
+ * struct latmon_traits - the part of a filter that goes by what a task is when its delay ends
+ * @globs: each that is not empty is one more rule: the tasks whose name it matches. It has
+ *	the *, ?, [a-z], [!a-z] and \ of a shell.
+ * @policies: if not 0, a bit for each policy that a task may have, as in 1 << SCHED_FIFO
+ * @min_prio: the least real-time priority that it may have, up to 99; a deadline task has all
+ *
+ * The last two narrow what the rules choose. A priority that is only inherited does not count.
+ */
+struct latmon_traits {
+	char globs[LATMON_MAX_GLOBS][LATMON_GLOB_LEN];
+	__u32 policies;
+	__u32 min_prio;
+};
+
 /**
  * struct latmon_filter - whose waits count
  * @size: sizeof(struct latmon_filter)
- * @count: the number of rules; 0 lets every task count
+ * @count: the number of rules
  * @rules: points to that many &struct latmon_rule
+ * @traits: more rules, and what narrows them
  *
- * A wait counts if its task matches any rule. Ticks and culprits are never filtered.
- * Ids are read in the caller's PID namespace. Setting fails with:
+ * A wait counts if its task matches any rule, or if there is none. Ticks and culprits are
+ * never filtered. Ids are read in the caller's PID namespace. Setting fails with:
  *
+ *	ERANGE	a glob has no NUL, or the least priority is over 99
  *	E2BIG	there are more than LATMON_MAX_RULES
  *	ESRCH	there is no such process or thread
  *	EBADF	a descriptor is not a cgroup v2 directory
@@ -1105,6 +1289,7 @@ struct latmon_filter {
 	__u32 size;
 	__u32 count;
 	__aligned_u64 rules;
+	struct latmon_traits traits;
 };
 
 #define LATMON_IOC_SET_FILTER _IO(LATMON_IOC_TYPE, 0x45)
@@ -1131,6 +1316,8 @@ struct latmon_filter {
  * @syscalls_unended: those that will never be seen to return, such as exit()
  * @syscalls_open: those in progress at @end_ns, begun since the start
  * @stalled: tasks stalled at @end_ns that last ran on the selected CPUs
+ * @overdue: likewise, threads in a cycle that is past its deadline
+ * @unfollowed: how often a thread or a cycle was left out for LATMON_MAX_LOOPS, or a full task table
  *
  * Each wait and tick is in exactly one interval, in all of its figures at once. For
  * totals, add the intervals up. The interval's figures stay as they are, for
@@ -1149,6 +1336,8 @@ struct latmon_snapshot {
 	__aligned_u64 syscalls_unended;
 	__u32 syscalls_open;
 	__u32 stalled;
+	__u32 overdue;
+	__u32 unfollowed;
 };
 
 #define LATMON_IOC_SNAPSHOT _IO(LATMON_IOC_TYPE, 0x48)
@@ -1161,6 +1350,9 @@ enum latmon_part {
 	LATMON_PART_SYSCALLS =
 		4, /* &struct latmon_syscall_stats; none without LATMON_CONFIG_SYSCALLS */
 	LATMON_PART_STALLED = 5, /* &struct latmon_stall: the longest LATMON_MAX_UNFINISHED */
+	LATMON_PART_OVERDUE = 6, /* &struct latmon_cycle: likewise */
+	LATMON_PART_LOOPS = 7,	 /* &struct latmon_loop; none without LATMON_CONFIG_CYCLES */
+	LATMON_PART_SOURCES = 8, /* &struct latmon_source; none without LATMON_CONFIG_NOISE */
 };
 
 /**
@@ -1175,7 +1367,7 @@ enum latmon_part {
  * @entry_size: out: the distance between entries
  * @reserved: zero
  *
- * Unfinished waits and stalls come longest first, whatever the thresholds. Fails with ENODATA
+ * Unfinished delays come longest first, waits and stalls whatever the thresholds. Fails with ENODATA
  * before the first snapshot.
  */
 struct latmon_fetch {
@@ -1219,12 +1411,12 @@ struct latmon_symbol {
  * @size: sizeof(struct latmon_trigger)
  * @reserved: zero
  * @threshold_ns: an outlier whose delay or lateness is at least this is a spike; at first
- *	LATMON_NEVER. A stall counts without its excused part.
+ *	LATMON_NEVER. A stall counts without its excused part, and a missed cycle always does.
  * @floor_ns: a spike below this is only counted, which lets a reader limit its rate
  * @after_ns: how long the rings go on after the spike that fires the trigger
  *
  * It can be set at any time, and leaves the trigger's state alone. Fails with ERANGE past
- * LATMON_MAX_AFTER_NS. This ioctl and the next three fail with EOPNOTSUPP without
+ * LATMON_MAX_AFTER_NS. This ioctl and the next four fail with EOPNOTSUPP without
  * LATMON_CONFIG_OVERWRITE.
  */
 struct latmon_trigger {
@@ -1260,9 +1452,11 @@ struct latmon_spike {
 /*
  * These take 0 as their argument. FREEZE works whether or not the trigger has fired, and
  * fails with ENODATA before the start and EALREADY while frozen. THAW arms the trigger
- * again, and fails with EALREADY unless frozen. Neither interrupts any CPU.
+ * again, and fails with EALREADY unless frozen. FIRE is a spike of 0 ns that has no record,
+ * and fails with ENODATA unless the monitor runs. None interrupts any CPU.
  */
 #define LATMON_IOC_FREEZE _IO(LATMON_IOC_TYPE, 0x4d)
 #define LATMON_IOC_THAW	  _IO(LATMON_IOC_TYPE, 0x4e)
+#define LATMON_IOC_FIRE	  _IO(LATMON_IOC_TYPE, 0x4f)
 
 #endif /* _UAPI_LATMON_H */

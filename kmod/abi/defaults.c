@@ -227,6 +227,7 @@ void latmon_defaults_get(struct latmon_config *config, struct cpumask *cpus)
 		.ring_size = ring_kb << 10,
 		.syscall_threshold_ns = LATMON_NEVER,
 		.later_threshold_ns[LATMON_KIND_STALL] = (u64)preempted_threshold_us * NSEC_PER_USEC,
+		.later_threshold_ns[LATMON_KIND_INTERRUPTION] = (u64)threshold_us * NSEC_PER_USEC,
 		.rt_threshold_ns[LATMON_KIND_STALL] = (u64)threshold_us * NSEC_PER_USEC,
 		.rt_threshold_ns[LATMON_KIND_PREEMPTED] = (u64)threshold_us * NSEC_PER_USEC,
 	};

@@ -108,23 +108,22 @@ static int set_cpus(struct latmon_monitor *monitor, const struct latmon_cpus *re
 
 static int set_filter(struct latmon_monitor *monitor, const struct latmon_filter *request)
 {
-	struct latmon_task_filter *filter = NULL;
+	struct latmon_task_filter *filter;
+	struct latmon_rule *rules = NULL;
 
 	if (monitor->state != LATMON_STATE_NEW)
 		return -EBUSY;
 	if (request->count > LATMON_MAX_RULES)
 		return -E2BIG;
-	if (request->count) {
-		struct latmon_rule *rules = memdup_user(u64_to_user_ptr(request->rules),
-							request->count * sizeof(*rules));
-
-		if (IS_ERR(rules))
-			return PTR_ERR(rules);
-		filter = latmon_filter_create(rules, request->count, monitor->index);
-		kfree(rules);
-		if (IS_ERR(filter))
-			return PTR_ERR(filter);
-	}
+	if (request->count)
+		rules = memdup_user(u64_to_user_ptr(request->rules),
+				    request->count * sizeof(*rules));
+	if (IS_ERR(rules))
+		return PTR_ERR(rules);
+	filter = latmon_filter_create(rules, request->count, &request->traits, monitor->index);
+	kfree(rules);
+	if (IS_ERR(filter))
+		return PTR_ERR(filter);
 	latmon_filter_destroy(monitor->filter);
 	monitor->filter = filter;
 	return 0;
@@ -169,6 +168,8 @@ static int run(struct latmon_monitor *monitor, unsigned int number, union argume
 		return latmon_trigger_freeze(monitor);
 	case LATMON_IOC_THAW:
 		return latmon_trigger_thaw(monitor);
+	case LATMON_IOC_FIRE:
+		return latmon_trigger_fire(monitor);
 	}
 	return -ENOTTY;
 }
@@ -201,6 +202,7 @@ static const struct command commands[] = {
 	AT(GET_SPIKE) = { STRUCTURE(latmon_spike, skipped), .answers = true },
 	AT(FREEZE) = {},
 	AT(THAW) = {},
+	AT(FIRE) = {},
 #undef AT
 };
 

@@ -46,13 +46,14 @@ static int put_owner(struct sk_buff *skb, const struct latmon_owner *owner)
 
 static int put_rules(struct sk_buff *skb, const struct latmon_task_filter *filter)
 {
+	const struct latmon_traits *traits = latmon_filter_traits(filter);
 	struct latmon_nl_rule rule;
 	u32 i;
 
 	for (i = 0; latmon_filter_describe(filter, i, &rule); i++)
 		if (nla_put(skb, LATMON_NLA_RULE, sizeof(rule), &rule))
 			return -EMSGSIZE;
-	return 0;
+	return traits ? nla_put(skb, LATMON_NLA_TRAITS, sizeof(*traits), traits) : 0;
 }
 
 static int put_losses(struct sk_buff *skb, const struct latmon_monitor *monitor)
@@ -164,8 +165,7 @@ int latmon_put_alert(struct sk_buff *skb, u32 monitor_id, const struct latmon_re
 	    put_u64(skb, LATMON_NLA_SUPPRESSED, suppressed))
 		return -EMSGSIZE;
 	if (record &&
-	    (nla_put(skb,
-		     record->type == LATMON_RECORD_STALL ? LATMON_NLA_STALL : LATMON_NLA_RECORD,
+	    (nla_put(skb, record->type > LATMON_RECORD_TICK ? LATMON_NLA_DELAY : LATMON_NLA_RECORD,
 		     record->size, record) ||
 	     put_symbols(skb, record)))
 		return -EMSGSIZE;

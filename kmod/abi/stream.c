@@ -19,16 +19,13 @@ void latmon_stream_destroy(struct latmon_stream *stream)
 	mutex_destroy(&stream->lock);
 }
 
-/* A program that does not know of stalls leaves their threshold 0 when it sets any settings. */
-static int start_with_stalls(struct latmon_monitor *monitor)
+static int start_with_all_kinds(struct latmon_monitor *monitor)
 {
 	struct latmon_config config = monitor->config;
-	const u64 threshold_ns = LATMON_THRESHOLD(&config, LATMON_KIND_STALL);
 	const u32 flags = config.flags;
 	int err;
 
-	if (threshold_ns && threshold_ns != LATMON_NEVER)
-		config.flags |= LATMON_CONFIG_STALLS;
+	config.flags |= latmon_implied_flags(&config);
 	err = latmon_monitor_configure(monitor, &config) ?: latmon_monitor_start(monitor);
 	if (err) {
 		config.flags = flags;
@@ -47,7 +44,7 @@ static int start_and_make_header(struct latmon_stream *stream, struct cpumask *c
 	if (monitor->config.flags & LATMON_CONFIG_OVERWRITE)
 		err = -EOPNOTSUPP;
 	else if (monitor->state == LATMON_STATE_NEW)
-		err = start_with_stalls(monitor);
+		err = start_with_all_kinds(monitor);
 	if (!err) {
 		WRITE_ONCE(monitor->knows_stolen, true);
 		cpumask_and(cpus, monitor->cpus, cpu_online_mask);

@@ -219,6 +219,11 @@ void latmon_text_header(struct latmon_text *text, const struct latmon_config *co
 		put_threshold(text, "stall", LATMON_THRESHOLD(config, LATMON_KIND_STALL));
 		put_threshold(text, "rt_stall", latmon_rt_threshold(config, LATMON_KIND_STALL));
 	}
+	if (config->flags & LATMON_CONFIG_INTERRUPTIONS)
+		put_threshold(text, "interruption",
+			      LATMON_THRESHOLD(config, LATMON_KIND_INTERRUPTION));
+	if (config->flags & LATMON_CONFIG_CYCLES)
+		put(text, " deadline_ns=%llu", config->deadline_ns);
 	put_key(text, "", "kernel");
 	put_escaped(text, init_utsname()->release);
 	end_line(text);

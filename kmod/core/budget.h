@@ -20,7 +20,7 @@
 struct latmon_budget {
 	u64 spent_until_ns;
 	u64 window_end_ns;
-	u64 worst_ns[LATMON_ALL_KINDS];
+	u64 worst_ns[LATMON_MAX_KINDS];
 };
 
 enum latmon_choice {

@@ -62,15 +62,28 @@ static u64 read_piece(struct latmon_share *piece, struct latmon_walk *walk, u64 
 	return start_ns;
 }
 
-static void charge_history(struct latmon_aggregate *agg, struct latmon_walk *walk, u32 cpu,
-			   u64 start_ns, u64 end_ns)
+static bool interrupts_task(enum latmon_cause_type type)
 {
-	struct latmon_share piece = { .cpu = cpu };
+	return type == LATMON_CAUSE_IRQ || type == LATMON_CAUSE_SOFTIRQ ||
+	       type == LATMON_CAUSE_STOLEN;
+}
+
+static void charge_history(struct latmon_aggregate *agg, struct latmon_walk *walk,
+			   const struct latmon_span *span, u64 start_ns, u64 end_ns)
+{
+	struct latmon_share piece = { .cpu = span->cpu };
 
 	latmon_walk_cover(walk, start_ns, end_ns);
 	for (; end_ns > start_ns; end_ns -= piece.ns) {
 		piece.ns = end_ns - read_piece(&piece, walk, end_ns);
-		latmon_aggregate_add(agg, &piece);
+		if (span->running && !interrupts_task(piece.type)) {
+			struct latmon_share own = *span->running;
+
+			own.ns = piece.ns;
+			latmon_aggregate_add(agg, &own);
+		} else {
+			latmon_aggregate_add(agg, &piece);
+		}
 		walk->brief |= agg->count >= CROWD;
 		cond_resched();
 	}
@@ -115,14 +128,14 @@ void latmon_aggregate_span(struct latmon_aggregate *agg, struct latmon_walk *wal
 	while ((throttling = last_throttling(span, start_ns, end_ns))) {
 		const u64 freed_ns = min(throttling->end_ns, end_ns);
 
-		charge_history(agg, walk, span->cpu, freed_ns, end_ns);
+		charge_history(agg, walk, span, freed_ns, end_ns);
 		end_ns = max(throttling->start_ns, start_ns);
 		blame_limit(&piece, throttling);
 		piece.ns = freed_ns - end_ns;
 		latmon_aggregate_add(agg, &piece);
 		cond_resched();
 	}
-	charge_history(agg, walk, span->cpu, start_ns, end_ns);
+	charge_history(agg, walk, span, start_ns, end_ns);
 }
 
 void latmon_cause_before(struct latmon_share *share, struct latmon_walk *walk,

@@ -22,6 +22,7 @@ struct latmon_span {
 	u32 cpu;
 	unsigned int throttling_count;
 	const struct latmon_throttling *throttlings; /* in any order; they may overlap */
+	const struct latmon_share *running; /* if the task had the CPU: for all but interrupts */
 };
 
 #define LATMON_TICK_CAUSES 5

@@ -83,6 +83,43 @@
 	F(S, wait.reserved,      UNUSED)                                                                \
 	F(S, reserved,           UNUSED)
 
+#define INTERRUPTION_FIELDS(F, S)                                                             \
+	F(S, kind,          KEYWORD, "kind",     { 1, 1 }, .keyword = latmon_kind_name)       \
+	F(S, flags,         NUMBER)                                                           \
+	F(S, wait_ns,       NUMBER,  "delay_ns", { 3, 3 })                                    \
+	F(S, task,          STRUCT,  "",         { 2, 2 }, .nested = &latmon_task_layout)     \
+	F(S, cause_offset,  ARRAY,   "cause",    { 4, 4 }, .nested = &latmon_cause_layout)    \
+	F(S, cause_size,    UNUSED)                                                           \
+	F(S, cause_count,   UNUSED)                                                           \
+	F(S, timer_late_ns, UNUSED)                                                           \
+	F(S, waker,         UNUSED)                                                           \
+	F(S, reserved,      UNUSED)
+
+#define CYCLE_FIELDS(F, S)                                                                             \
+	F(S, wait.kind,          KEYWORD, "kind",        { 1, 1 },   .keyword = latmon_kind_name)      \
+	F(S, wait.flags,         NUMBER)                                                               \
+	F(S, wait.wait_ns,       NUMBER,  "delay_ns",    { 3, 3 })                                     \
+	F(S, release_ns,         NUMBER,  "release_ns",  { 4, 4 })                                     \
+	F(S, deadline_ns,        NUMBER,  "deadline_ns", { 5, 5 })                                     \
+	F(S, syscall,            SYSCALL, "syscall",     { 6, 6 })                                     \
+	F(S, wait.flags,         FLAG,    "unfinished",  { 7, 7 },   .mask = LATMON_WAIT_UNFINISHED)   \
+	F(S, wait.flags,         FLAG,    "estimated",   { 8, 8 },   .mask = LATMON_WAIT_ESTIMATED)    \
+	F(S, wait.task,          STRUCT,  "",            { 2, 2 },   .nested = &latmon_task_layout)    \
+	F(S, holder_offset,      ARRAY,   "holder",      { 9, 9 },   .nested = &latmon_task_layout,    \
+	  .limit = LATMON_MAX_HOLDERS + 1)                                                             \
+	F(S, holder_size,        UNUSED)                                                               \
+	F(S, holder_count,       UNUSED)                                                               \
+	F(S, wait.cause_offset,  ARRAY,   "cause",       { 10, 10 }, .nested = &latmon_cause_layout)   \
+	F(S, wait.cause_size,    UNUSED)                                                               \
+	F(S, wait.cause_count,   UNUSED)                                                               \
+	F(S, wait.timer_late_ns, UNUSED)                                                               \
+	F(S, wait.waker,         UNUSED)                                                               \
+	F(S, wait.reserved,      UNUSED)                                                               \
+	F(S, reserved,           UNUSED)
+
+#define REQUEST_FIELDS(F, S) \
+	F(S, task, STRUCT, "", { 1, 1 }, .nested = &latmon_task_layout)
+
 #define TICK_FIELDS(F, S)                                                                 \
 	F(S, flags,        NUMBER)                                                        \
 	F(S, flags,        FLAG,   "user_mode", { 0, 5 }, .mask = LATMON_TICK_USER)       \
@@ -168,6 +205,9 @@ LATMON_DEFINE_RECORD(wait_sample_layout, struct latmon_wait_sample, WAIT_SAMPLE_
 		     "wait_sample");
 LATMON_DEFINE_RECORD(throttle_layout, struct latmon_throttle, THROTTLE_FIELDS, "throttle");
 LATMON_DEFINE_RECORD(stall_layout, struct latmon_stall, STALL_FIELDS, "stall");
+LATMON_DEFINE_RECORD(interruption_layout, struct latmon_wait, INTERRUPTION_FIELDS, "interruption");
+LATMON_DEFINE_RECORD(cycle_layout, struct latmon_cycle, CYCLE_FIELDS, "cycle");
+LATMON_DEFINE_RECORD(request_layout, struct latmon_request, REQUEST_FIELDS, "request");
 
 /* So that a type of record without a table fails the build. */
 #pragma GCC diagnostic error "-Wswitch"
@@ -197,6 +237,12 @@ const struct latmon_layout *latmon_layout_of(unsigned int type)
 		return &throttle_layout;
 	case LATMON_RECORD_STALL:
 		return &stall_layout;
+	case LATMON_RECORD_INTERRUPTION:
+		return &interruption_layout;
+	case LATMON_RECORD_CYCLE:
+		return &cycle_layout;
+	case LATMON_RECORD_REQUEST:
+		return &request_layout;
 	case LATMON_RECORD_PAD:
 		break;
 	}

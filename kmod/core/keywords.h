@@ -53,7 +53,10 @@ struct latmon_cause_info {
 	EM(FAULT,	"fault",	STALL,		false,	NULL)			\
 	EM(IO,		"io",		STALL,		false,	NULL)			\
 	EM(BLOCKED,	"blocked",	STALL,		false,	NULL)			\
-	EM(SLEEP,	"sleep",	LOCK,		true,	NULL)
+	EM(SLEEP,	"sleep",	LOCK,		true,	NULL)			\
+	EM(RUNNING,	"running",	KERNEL,		true,	NULL)			\
+	EM(OVERRUN,	"overrun",	NEUTRAL,	false,	"of the previous cycle") \
+	EM(SLACK,	"slack",	LIMIT,		false,	"of its timer")
 /* clang-format on */
 
 #define LATMON_CAUSE_CASE(type, ...) case LATMON_CAUSE_##type:
@@ -104,6 +107,10 @@ static inline const char *latmon_kind_name(unsigned int kind)
 		return "tick";
 	case LATMON_KIND_STALL:
 		return "stall";
+	case LATMON_KIND_INTERRUPTION:
+		return "interruption";
+	case LATMON_KIND_CYCLE:
+		return "cycle";
 	}
 	return "unknown";
 }
@@ -139,5 +146,30 @@ static inline const char *latmon_outcome_name(unsigned int outcome)
 }
 
 #pragma GCC diagnostic pop
+
+/* The LATMON_CONFIG_* that turns a kind on; 0 for those that every monitor has. */
+static inline __u32 latmon_kind_flag(unsigned int kind)
+{
+	static const __u32 flags[LATMON_MAX_KINDS] = {
+		[LATMON_KIND_STALL] = LATMON_CONFIG_STALLS,
+		[LATMON_KIND_INTERRUPTION] = LATMON_CONFIG_INTERRUPTIONS,
+		[LATMON_KIND_CYCLE] = LATMON_CONFIG_CYCLES,
+	};
+
+	return kind < LATMON_MAX_KINDS ? flags[kind] : 0;
+}
+
+/* Those that read() sets. A program that does not know a kind leaves its threshold 0. */
+static inline __u32 latmon_implied_flags(const struct latmon_config *config)
+{
+	unsigned int kind;
+	__u32 flags = 0;
+
+	for (kind = LATMON_KINDS; kind < LATMON_ALL_KINDS; kind++)
+		if (LATMON_THRESHOLD(config, kind) &&
+		    LATMON_THRESHOLD(config, kind) != LATMON_NEVER)
+			flags |= latmon_kind_flag(kind);
+	return flags;
+}
 
 #endif /* _LATMON_CORE_KEYWORDS_H */

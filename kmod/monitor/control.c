@@ -7,9 +7,11 @@
 #include <linux/suspend.h>
 #include <linux/tick.h>
 
+#include "monitor/cycles.h"
 #include "monitor/filter.h"
 #include "monitor/monitor.h"
 #include "trace/cpu_trace.h"
+#include "trace/interrupted.h"
 #include "trace/tasks.h"
 #include "trace/timers.h"
 
@@ -148,6 +150,7 @@ static int begin_measuring(struct latmon_monitor *monitor)
 		running[monitor->index] = monitor;
 		WRITE_ONCE(monitor->state, LATMON_STATE_RUNNING);
 		reconcile(monitor);
+		latmon_cycles_start(monitor->cycles);
 	}
 	cpus_read_unlock();
 	return err;
@@ -184,10 +187,16 @@ int latmon_control_start(struct latmon_monitor *monitor)
 
 void latmon_control_stop(struct latmon_monitor *monitor)
 {
+	unsigned int cpu;
+
 	mutex_lock(&latmon_control_lock);
 	cpus_read_lock();
+	if (monitor->config.flags & LATMON_CONFIG_INTERRUPTIONS)
+		for_each_cpu_and(cpu, monitor->cpus, cpu_online_mask)
+			latmon_interruptions_settle(cpu);
 	running[monitor->index] = NULL;
 	reconcile(monitor);
+	latmon_cycles_stop(monitor->cycles);
 	latmon_intervals_stop(&monitor->intervals, latmon_now());
 	cpus_read_unlock();
 	latmon_finish_remove(monitor);

@@ -63,7 +63,8 @@ void latmon_culprits_throttle(u64 cgroup_id, u64 start_ns, u64 end_ns, u64 now);
 void latmon_outlier_wait(struct latmon_monitor_cpu *mcpu, struct latmon_counters *counters,
 			 const struct latmon_slot *slot, struct task_struct *task, u64 start_ns,
 			 u64 now);
-void latmon_outlier_stall(struct latmon_monitor_cpu *mcpu, struct latmon_counters *counters,
+/* For a stall or a cycle. */
+void latmon_outlier_delay(struct latmon_monitor_cpu *mcpu, struct latmon_counters *counters,
 			  const struct latmon_slot *slot, struct task_struct *task,
 			  const struct latmon_delay *delay);
 void latmon_outlier_tick(struct latmon_monitor_cpu *mcpu, struct latmon_counters *counters,
@@ -116,15 +117,23 @@ void latmon_stalls_stop(void);
 /* For the switch-in of a task that is on the slow path. */
 void latmon_stalls_switch_in(struct latmon_slot *slot, struct task_struct *task, u64 now);
 
-/* Under RCU: whether @monitor counts the stalls of @task, and what it makes of one. */
-bool latmon_stalls_passes(const struct latmon_monitor *monitor, struct task_struct *task,
-			  const struct latmon_slot *slot);
+/* Under RCU: what @monitor makes of a stall. */
 void latmon_stalls_adjust(struct latmon_delay *delay, const struct latmon_monitor *monitor,
 			  struct task_struct *task, const struct latmon_slot *slot);
 
+/* interruptions.c */
+
+void latmon_interruptions_init(struct latmon_monitor_cpu *mcpu);
+
+/* Where a monitor is attached or detached, after each change to @cpu's list or its thresholds. */
+void latmon_interruptions_update(unsigned int cpu);
+
 /* switches.c */
 
-/* From the switch's probe, on a CPU that has streams. */
+/* Has every CPU's switches fed, or no longer. Takes the CPU hotplug lock. */
+void latmon_switches_follow(int change);
+
+/* From the switch's probe, on a CPU that has &latmon_cpu.switch_work. */
 void latmon_switches_feed(struct task_struct *prev, struct task_struct *next, u64 now);
 
 /* sched.c */

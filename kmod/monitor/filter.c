@@ -6,6 +6,7 @@
  * new task inherits a bit in its slot, one for each monitor.
  */
 #include <linux/cgroup.h>
+#include <linux/glob.h>
 #include <linux/hashtable.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
@@ -14,7 +15,7 @@
 
 #include "monitor/filter.h"
 #include "trace/identity.h"
-#include "trace/tasks.h"
+#include "trace/stall.h"
 
 struct task_rule {
 	enum latmon_rule_type type;
@@ -33,6 +34,9 @@ struct latmon_task_filter {
 	int first_level; /* of its cgroups in the hierarchy */
 	int last_level;
 	u32 count;
+	u32 glob_count;
+	bool narrows;		     /* by policy or priority */
+	struct latmon_traits traits; /* its globs come first */
 	DECLARE_HASHTABLE(table, 8); /* so that a switch costs the same for any number of rules */
 	struct task_rule rules[];
 };
@@ -89,13 +93,43 @@ static bool has_rule(const struct latmon_task_filter *filter, unsigned int types
 	return false;
 }
 
+static bool traits_are_valid(const struct latmon_traits *traits)
+{
+	unsigned int i;
+
+	for (i = 0; i < LATMON_MAX_GLOBS; i++)
+		if (!memchr(traits->globs[i], '\0', LATMON_GLOB_LEN))
+			return false;
+	return traits->min_prio < MAX_RT_PRIO;
+}
+
+static void set_traits(struct latmon_task_filter *filter, const struct latmon_traits *traits)
+{
+	unsigned int i;
+
+	for (i = 0; i < LATMON_MAX_GLOBS; i++)
+		if (*traits->globs[i])
+			strscpy_pad(filter->traits.globs[filter->glob_count++], traits->globs[i],
+				    LATMON_GLOB_LEN);
+	filter->traits.policies = traits->policies;
+	filter->traits.min_prio = traits->min_prio;
+	filter->narrows = traits->policies || traits->min_prio;
+}
+
 struct latmon_task_filter *latmon_filter_create(const struct latmon_rule *rules, u32 count,
+						const struct latmon_traits *traits,
 						unsigned int monitor_index)
 {
-	struct latmon_task_filter *filter = kzalloc(struct_size(filter, rules, count), GFP_KERNEL);
+	struct latmon_task_filter *filter;
 
+	if (!traits_are_valid(traits))
+		return ERR_PTR(-ERANGE);
+	if (!count && !memchr_inv(traits, 0, sizeof(*traits)))
+		return NULL;
+	filter = kzalloc(struct_size(filter, rules, count), GFP_KERNEL);
 	if (!filter)
 		return ERR_PTR(-ENOMEM);
+	set_traits(filter, traits);
 	filter->monitor_index = monitor_index;
 	filter->first_level = INT_MAX;
 	for (; filter->count < count; filter->count++) {
@@ -148,6 +182,11 @@ bool latmon_filter_describe(const struct latmon_task_filter *filter, u32 index,
 	return true;
 }
 
+const struct latmon_traits *latmon_filter_traits(const struct latmon_task_filter *filter)
+{
+	return filter && (filter->glob_count || filter->narrows) ? &filter->traits : NULL;
+}
+
 /*
  * The monitor that had this bit before may have left it in any slot. Nobody sets it now,
  * but a slot can be given to a new task meanwhile, whose other bits must survive.
@@ -189,8 +228,8 @@ void latmon_filter_stop(struct latmon_task_filter *filter)
 }
 
 /* @slot may be NULL. */
-bool latmon_filter_names(const struct latmon_task_filter *filter, struct task_struct *task,
-			 const struct latmon_slot *slot)
+static bool has_id(const struct latmon_task_filter *filter, struct task_struct *task,
+		   const struct latmon_slot *slot)
 {
 	return (slot && READ_ONCE(slot->lineage) & filter->lineage) ||
 	       has_rule(filter, BIT(LATMON_RULE_THREAD), task_pid(task)) ||
@@ -198,12 +237,37 @@ bool latmon_filter_names(const struct latmon_task_filter *filter, struct task_st
 			task_tgid(task));
 }
 
+/* normal_prio is -1 for a deadline task, and MAX_RT_PRIO - 1 - N for real-time priority N. */
+static bool has_traits(const struct latmon_traits *traits, const struct task_struct *task)
+{
+	return (!traits->policies || traits->policies & BIT(task->policy)) &&
+	       (!traits->min_prio || task->normal_prio < MAX_RT_PRIO - (int)traits->min_prio);
+}
+
+static noinline bool has_name(const struct latmon_task_filter *filter,
+			      const struct task_struct *task)
+{
+	char comm[LATMON_COMM_LEN] = "";
+	unsigned int i;
+
+	/* It can be renamed meanwhile, so the copy keeps its own NUL. */
+	memcpy(comm, task->comm, sizeof(comm) - 1);
+	for (i = 0; i < filter->glob_count; i++)
+		if (glob_match(filter->traits.globs[i], comm))
+			return true;
+	return false;
+}
+
 bool latmon_filter_matches(const struct latmon_task_filter *filter, struct task_struct *task,
 			   const struct latmon_slot *slot)
 {
 	struct cgroup *cgroup;
 
-	if (latmon_filter_names(filter, task, slot))
+	if (filter->narrows && !has_traits(&filter->traits, task))
+		return false;
+	if (has_id(filter, task, slot))
+		return true;
+	if (filter->glob_count ? has_name(filter, task) : !filter->count)
 		return true;
 	if (!(filter->types & BIT(LATMON_RULE_CGROUP)))
 		return false;
@@ -234,4 +298,18 @@ void latmon_filter_inherit(struct latmon_slot *child, const struct latmon_slot *
 	}
 	WRITE_ONCE(child->lineage, lineage);
 	latmon_read_unlock(cpu);
+}
+
+bool latmon_filter_passes_user(const struct latmon_task_filter *filter, struct task_struct *task,
+			       const struct latmon_slot *slot)
+{
+	unsigned int i;
+
+	if (!latmon_task_can_stall(task) || !latmon_filter_passes(filter, task, slot))
+		return false;
+	/* Starting and stopping a monitor sleeps uninterruptibly, and writing a capture may. */
+	for (i = 0; i < LATMON_MAX_MONITORS; i++)
+		if (READ_ONCE(latmon_readers[i]) == task_tgid(task))
+			return filter && has_id(filter, task, slot);
+	return true;
 }

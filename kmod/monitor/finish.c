@@ -56,7 +56,7 @@ static void finish(struct latmon_monitor *monitor, struct latmon_explainer *expl
 
 		while (latmon_pending_oldest(&mcpu->pending, until_ns, &delay)) {
 			/* A stall gets its stacks just after it was made pending; then look again. */
-			if (delay.sleep.cause && delay.end_ns != amended_ns) {
+			if (latmon_delay_is_stall(&delay) && delay.end_ns != amended_ns) {
 				amended_ns = delay.end_ns;
 				latmon_stall_stacks_sync(cpu);
 			} else {

@@ -126,9 +126,7 @@ void latmon_outlier_tick(struct latmon_monitor_cpu *mcpu, struct latmon_counters
 	tick->cause_count =
 		monitor->causes ? latmon_explain_tick(tick->causes, mcpu->cpu, now - late_ns, now) :
 				  0;
-	record_tick(mcpu, counters, tick,
-		    latmon_ring_overwrites(&mcpu->ring) &&
-			    latmon_trigger_offer(mcpu, late_ns, false, now));
+	record_tick(mcpu, counters, tick, latmon_trigger_offer(mcpu, late_ns, false, now));
 	if (monitor->alerts)
 		alert_tick(mcpu, tick);
 }

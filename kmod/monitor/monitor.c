@@ -5,17 +5,21 @@
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
+#include "compat.h"
 #include "monitor/alerts.h"
+#include "monitor/cycles.h"
 #include "monitor/filter.h"
 #include "monitor/monitor.h"
 #include "trace/tasks.h"
 
-#define KNOWN_FLAGS                                                                \
-	(LATMON_CONFIG_NOHZ_FULL | LATMON_CONFIG_CAUSES | LATMON_CONFIG_ROWS |     \
-	 LATMON_CONFIG_SAMPLES | LATMON_CONFIG_SWITCHES | LATMON_CONFIG_SYSCALLS | \
-	 LATMON_CONFIG_ALERT | LATMON_CONFIG_OVERWRITE | LATMON_CONFIG_CULPRITS |  \
-	 LATMON_CONFIG_SPARE_IDLE | LATMON_CONFIG_STOLEN | LATMON_CONFIG_STALLS |  \
-	 LATMON_CONFIG_STARTUP)
+#define KNOWN_FLAGS                                                                  \
+	(LATMON_CONFIG_NOHZ_FULL | LATMON_CONFIG_CAUSES | LATMON_CONFIG_ROWS |       \
+	 LATMON_CONFIG_SAMPLES | LATMON_CONFIG_SWITCHES | LATMON_CONFIG_SYSCALLS |   \
+	 LATMON_CONFIG_ALERT | LATMON_CONFIG_OVERWRITE | LATMON_CONFIG_CULPRITS |    \
+	 LATMON_CONFIG_SPARE_IDLE | LATMON_CONFIG_STOLEN | LATMON_CONFIG_STALLS |    \
+	 LATMON_CONFIG_STARTUP | LATMON_CONFIG_INTERRUPTIONS | LATMON_CONFIG_NOISE | \
+	 LATMON_CONFIG_CYCLES | LATMON_CONFIG_PIPELINE | LATMON_CONFIG_LOOP_CALL |   \
+	 LATMON_CONFIG_REQUESTS)
 
 /* Under latmon_control_lock. */
 static unsigned long open_indexes;
@@ -92,16 +96,20 @@ static int check_config(const struct latmon_monitor *monitor, const struct latmo
 	const u32 changed_flags = config->flags ^ monitor->config.flags;
 
 	if (config->flags & ~KNOWN_FLAGS || config->reserved || config->reserved2 ||
-	    has_stray_threshold(config))
+	    config->reserved3 || has_stray_threshold(config))
 		return -EINVAL;
 	if (!latmon_period_is_valid(config->period_ns) ||
 	    !latmon_ring_size_is_valid(config->ring_size) ||
-	    config->microsecond_bins > LATMON_MAX_MICROSECOND_BINS)
+	    config->microsecond_bins > LATMON_MAX_MICROSECOND_BINS ||
+	    config->loop_syscall >= NR_syscalls)
 		return -ERANGE;
 	if (monitor->state != LATMON_STATE_NEW &&
 	    (changed_flags & ~LATMON_CONFIG_NOHZ_FULL ||
 	     config->ring_size != monitor->config.ring_size ||
-	     config->microsecond_bins != monitor->config.microsecond_bins))
+	     config->microsecond_bins != monitor->config.microsecond_bins ||
+	     config->deadline_ns != monitor->config.deadline_ns ||
+	     config->loop_syscall != monitor->config.loop_syscall ||
+	     config->loop_object != monitor->config.loop_object))
 		return -EBUSY;
 	return 0;
 }
@@ -136,7 +144,8 @@ static int prepare(struct latmon_monitor *monitor)
 	monitor->samples = flags & LATMON_CONFIG_SAMPLES;
 	monitor->switches = flags & LATMON_CONFIG_SWITCHES;
 	monitor->stalls = flags & LATMON_CONFIG_STALLS;
-	monitor->stacks = (monitor->causes || monitor->samples) && latmon_stack_allowed();
+	monitor->stacks = (monitor->causes || monitor->samples || flags & LATMON_CONFIG_NOISE) &&
+			  latmon_stack_allowed();
 	if (monitor->causes) {
 		monitor->explainer = vzalloc(sizeof(*monitor->explainer));
 		if (!monitor->explainer)
@@ -145,6 +154,11 @@ static int prepare(struct latmon_monitor *monitor)
 	if (monitor->samples) {
 		monitor->long_sleeps = vzalloc(long_sleeps_size());
 		if (!monitor->long_sleeps)
+			return -ENOMEM;
+	}
+	if (flags & LATMON_CONFIG_CYCLES) {
+		monitor->cycles = latmon_cycles_create(monitor);
+		if (!monitor->cycles)
 			return -ENOMEM;
 	}
 	if (flags & LATMON_CONFIG_ALERT) {
@@ -164,6 +178,8 @@ static void unprepare(struct latmon_monitor *monitor)
 	monitor->explainer = NULL;
 	vfree(monitor->long_sleeps);
 	monitor->long_sleeps = NULL;
+	vfree(monitor->cycles);
+	monitor->cycles = NULL;
 	latmon_alerts_destroy(monitor->alerts);
 	monitor->alerts = NULL;
 }
@@ -240,6 +256,7 @@ size_t latmon_monitor_memory(const struct latmon_monitor *monitor)
 	size_t memory = latmon_intervals_memory(&monitor->intervals) +
 			latmon_alerts_memory(monitor->alerts) +
 			(monitor->explainer ? sizeof(*monitor->explainer) : 0) +
+			(monitor->cycles ? latmon_cycles_memory() : 0) +
 			(monitor->long_sleeps ? long_sleeps_size() : 0);
 	unsigned int cpu;
 

@@ -33,6 +33,7 @@ struct latmon_monitor_cpu *latmon_monitor_cpu_create(struct latmon_monitor *moni
 						     unsigned int cpu);
 void latmon_monitor_cpu_destroy(struct latmon_monitor_cpu *mcpu);
 size_t latmon_microseconds_size(const struct latmon_config *config);
+size_t latmon_sources_size(const struct latmon_config *config);
 size_t latmon_monitor_cpu_memory(const struct latmon_config *config);
 void latmon_counters_clear(struct latmon_monitor_cpu *mcpu, unsigned int index);
 
@@ -45,12 +46,12 @@ void latmon_monitor_cpu_detach(struct latmon_monitor_cpu *mcpu);
 union latmon_unfinished_record {
 	struct latmon_wait wait;
 	struct latmon_stall stall;
+	struct latmon_cycle cycle;
 	u8 bytes[LATMON_MAX_STALL_RECORD];
 };
 
-/* Either the waits or the stalls. */
+/* Those of one enum latmon_unfinished_type. */
 struct latmon_unfinished {
-	u64 time_ns; /* one moment for all, so that their order holds */
 	u32 total;
 	u32 count;
 	u32 syscalls;						       /* in progress */
@@ -61,10 +62,10 @@ struct latmon_unfinished {
 	} waiters[LATMON_MAX_UNFINISHED];
 };
 
-void latmon_unfinished_clear(struct latmon_unfinished *unfinished);
-/* @stalled is NULL for a monitor without stalls. */
-void latmon_unfinished_collect(struct latmon_unfinished *unfinished,
-			       struct latmon_unfinished *stalled, struct latmon_monitor *monitor);
+/* Both take one of &latmon_intervals.unfinished. */
+void latmon_unfinished_clear(struct latmon_unfinished *const *lists);
+void latmon_unfinished_collect(struct latmon_unfinished *const *lists,
+			       struct latmon_monitor *monitor);
 
 /* snapshot.c, under monitor->lock */
 

@@ -4,6 +4,7 @@
 #include <linux/vmalloc.h>
 
 #include "core/syscall_table.h"
+#include "monitor/cycles.h"
 #include "monitor/events.h"
 #include "monitor/monitor.h"
 
@@ -19,10 +20,18 @@ static size_t syscalls_size(const struct latmon_config *config)
 	return config->flags & LATMON_CONFIG_SYSCALLS ? sizeof(struct latmon_syscall_table) : 0;
 }
 
+size_t latmon_sources_size(const struct latmon_config *config)
+{
+	const u32 both = LATMON_CONFIG_INTERRUPTIONS | LATMON_CONFIG_NOISE;
+
+	return (config->flags & both) == both ? sizeof(struct latmon_sources) : 0;
+}
+
 /* What each latmon_counters has beyond its fixed part. */
 static size_t extra_size(const struct latmon_config *config)
 {
-	return syscalls_size(config) + latmon_microseconds_size(config);
+	return syscalls_size(config) + latmon_sources_size(config) +
+	       latmon_microseconds_size(config);
 }
 
 static size_t monitor_cpu_size(const struct latmon_config *config)
@@ -38,12 +47,15 @@ static void clear_extras(struct latmon_monitor_cpu *mcpu, unsigned int index)
 	const struct latmon_config *config = &mcpu->monitor->config;
 	const size_t size = latmon_microseconds_size(config);
 	void *extras = (void *)mcpu->extras + index * extra_size(config);
-	struct latmon_microseconds *microseconds = extras + syscalls_size(config);
+	void *sources = extras + syscalls_size(config);
+	struct latmon_microseconds *microseconds = sources + latmon_sources_size(config);
 
 	if (syscalls_size(config)) {
 		latmon_syscall_table_clear(extras);
 		mcpu->buffers[index].syscalls = extras;
 	}
+	if (latmon_sources_size(config))
+		mcpu->buffers[index].sources = memset(sources, 0, latmon_sources_size(config));
 	if (!size)
 		return;
 	memset(microseconds, 0, size);
@@ -60,6 +72,7 @@ void latmon_counters_clear(struct latmon_monitor_cpu *mcpu, unsigned int index)
 
 	memset(counters, 0, sizeof(*counters));
 	counters->rows = mcpu->monitor->intervals.rows[index];
+	counters->loops = mcpu->monitor->cycles ? &mcpu->monitor->cycles->loops[index] : NULL;
 	counters->stats.cpu = mcpu->cpu;
 	clear_extras(mcpu, index);
 	for (series = 0; series < LATMON_ALL_SERIES; series++)
@@ -107,6 +120,8 @@ struct latmon_monitor_cpu *latmon_monitor_cpu_create(struct latmon_monitor *moni
 	mcpu->pending.waits = (void *)mcpu->extras + 2 * extra_size(&monitor->config);
 	latmon_sampler_init(&mcpu->sampler);
 	latmon_samples_init(&mcpu->samples);
+	latmon_interruptions_init(mcpu);
+	latmon_cycle_sampler_init(mcpu);
 	return mcpu;
 }
 
@@ -143,7 +158,10 @@ void latmon_monitor_cpu_attach(struct latmon_monitor_cpu *mcpu, u64 period_ns)
 	WRITE_ONCE(mcpu->stall_threshold_ns[1],
 		   latmon_rt_threshold(&mcpu->monitor->config, LATMON_KIND_STALL));
 	WRITE_ONCE(mcpu->syscall_threshold_ns, mcpu->monitor->config.syscall_threshold_ns);
+	WRITE_ONCE(mcpu->interruption_threshold_ns,
+		   LATMON_THRESHOLD(&mcpu->monitor->config, LATMON_KIND_INTERRUPTION));
 	if (mcpu->attached) {
+		latmon_interruptions_update(mcpu->cpu);
 		latmon_sampler_change_period(mcpu, period_ns);
 		return;
 	}
@@ -154,6 +172,7 @@ void latmon_monitor_cpu_attach(struct latmon_monitor_cpu *mcpu, u64 period_ns)
 	/* Pairs with the dependent reads in latmon_for_each_monitor_cpu(). */
 	smp_store_release(&cpu->mcpus, mcpu);
 	latmon_cpu_add_streams(cpu, follows_switches(mcpu));
+	latmon_interruptions_update(mcpu->cpu);
 	latmon_sampler_set_period(mcpu, period_ns);
 }
 
@@ -170,7 +189,9 @@ void latmon_monitor_cpu_detach(struct latmon_monitor_cpu *mcpu)
 		link = &(*link)->next;
 	WRITE_ONCE(*link, mcpu->next);
 	latmon_cpu_add_streams(cpu, -follows_switches(mcpu));
+	latmon_interruptions_update(mcpu->cpu);
 	latmon_synchronize_cpu(mcpu->cpu);
+	hrtimer_cancel(&mcpu->cycle_timer);
 	irq_work_sync(&mcpu->samples.irq_work);
 	mcpu->attached = false;
 }

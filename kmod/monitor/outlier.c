@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What becomes of a wait or a stall over its threshold: the trigger, thinning, its record and its alert. */
+/* What becomes of a wait, stall or cycle that is too long: the trigger, thinning, record and alert. */
 #include "monitor/alerts.h"
 #include "monitor/events.h"
 #include "monitor/worker.h"
@@ -17,7 +17,7 @@ struct outlier {
 	struct latmon_counters *counters;
 	struct task_struct *task;
 	const struct latmon_slot *slot;
-	const struct latmon_delay *stall; /* or NULL for a wait */
+	const struct latmon_delay *given; /* a stall or a cycle; NULL for a wait */
 };
 
 /* A CPU's latest outlier, so that only the first monitor to keep it looks into the CPU traces. */
@@ -35,10 +35,13 @@ static unsigned int capture_delay(struct outlier *outlier, u64 start_ns, u64 now
 {
 	struct latest_outlier *latest = this_cpu_ptr(&latest_outliers);
 
-	if (outlier->stall) {
-		outlier->wait.delay = *outlier->stall;
+	if (outlier->given) {
+		outlier->wait.delay = *outlier->given;
 		outlier->wait.delay.brief = brief;
-		return explained ? latmon_delay_estimate(&outlier->wait.delay) + STALL_STEPS : 0;
+		if (!explained)
+			return 0;
+		return latmon_delay_estimate(&outlier->wait.delay) +
+		       (latmon_delay_is_stall(outlier->given) ? STALL_STEPS : 0);
 	}
 	if (latest->task != outlier->task || latest->delay.end_ns != now ||
 	    latest->delay.legs[1].start_ns != start_ns || latest->delay.brief != brief) {
@@ -52,27 +55,6 @@ static unsigned int capture_delay(struct outlier *outlier, u64 start_ns, u64 now
 		latest->steps = latmon_delay_estimate(&latest->delay);
 	outlier->wait.delay = latest->delay;
 	return latest->steps;
-}
-
-/*
- * Streams fill a ring whatever becomes of the outliers, and one that overwrites is always full.
- * Real-time tasks are thinned only in the part that a crowd has left, and never because the
- * worker is late: their records are worth having even without causes.
- */
-static unsigned int ring_pressure(const struct latmon_monitor_cpu *mcpu, bool real_time)
-{
-	const struct latmon_monitor *monitor = mcpu->monitor;
-	const struct latmon_ring *ring = &mcpu->ring;
-	const u32 rest = ring->size / (real_time ? 8 : 4);
-	const u32 pending = real_time ? 0 : latmon_pending_count(&mcpu->pending);
-	u64 filled;
-
-	if (monitor->samples || monitor->switches || latmon_ring_overwrites(ring) ||
-	    ring->size < 64 * LATMON_MAX_WAIT_RECORD)
-		return 0;
-	filled = latmon_ring_filled(ring);
-	return max(latmon_pressure(filled, ring->size - rest, ring->size - rest / 2),
-		   latmon_pressure(pending, LATMON_PENDING / 2, LATMON_PENDING));
 }
 
 /* Thins the worst so far for the longer @outlier, if that is sure of a place. */
@@ -90,7 +72,7 @@ static void retract_worst(struct outlier *outlier, enum latmon_kind kind)
 	    !latmon_pending_retract_worst(mcpu, &outlier->wait, kind, &delay, &task))
 		return;
 	outlier->counters->stats.lost++;
-	if (!mcpu->culprits || outlier->stall)
+	if (!mcpu->culprits || outlier->given)
 		return;
 	weight_ns = latmon_wait_sampler_add(&mcpu->wait_sampler, latmon_delay_ns(&delay), now);
 	if (weight_ns)
@@ -102,7 +84,7 @@ static void defer(struct outlier *outlier, u64 steps)
 {
 	struct latmon_pending_wait *wait = &outlier->wait;
 
-	if (outlier->stall) {
+	if (latmon_delay_is_stall(&wait->delay)) {
 		const struct latmon_stall_state *state = &outlier->slot->stall;
 		const bool unsure = state->reason == LATMON_CAUSE_LOCK && !state->released;
 
@@ -173,21 +155,24 @@ static void record_wait(struct outlier *outlier, enum latmon_pending_type type, 
 
 static void offer(struct latmon_monitor_cpu *mcpu, struct latmon_counters *counters,
 		  const struct latmon_slot *slot, struct task_struct *task,
-		  const struct latmon_delay *stall, u64 start_ns, u64 now)
+		  const struct latmon_delay *given, u64 start_ns, u64 now)
 {
 	const struct latmon_monitor *monitor = mcpu->monitor;
-	const enum latmon_kind kind = stall ? LATMON_KIND_STALL : latmon_wait_kind(slot);
-	const u64 ns = now - start_ns + (stall ? 0 : latmon_wait_timer_late(slot));
+	const enum latmon_kind kind = given ? latmon_delay_kind(given) : latmon_wait_kind(slot);
+	const u64 ns = now - start_ns + (given ? 0 : latmon_wait_timer_late(slot));
 	const bool real_time = task->prio < MAX_RT_PRIO;
-	const bool may_thin = latmon_threshold(mcpu, kind, task);
+	const bool may_thin = kind == LATMON_KIND_CYCLE || latmon_threshold(mcpu, kind, task);
 	struct latmon_budget *budget = &mcpu->wait_budgets[real_time];
 	const enum latmon_choice choice = latmon_budget_choose(
-		budget, kind, ns, now, may_thin ? ring_pressure(mcpu, real_time) : 0);
-	const bool spike = latmon_ring_overwrites(&mcpu->ring) &&
-			   latmon_trigger_offer(mcpu, ns - (stall ? stall->sleep.excused_ns : 0),
-						may_thin && choice == LATMON_THIN, now);
+		budget, kind, ns, now, may_thin ? latmon_ring_pressure(mcpu, real_time) : 0);
+	const bool thin = may_thin && choice == LATMON_THIN;
+	const bool spike =
+		kind == LATMON_KIND_CYCLE ?
+			latmon_trigger_spike(mcpu, ns, thin, now) :
+			latmon_trigger_offer(mcpu, ns - (given ? given->sleep.excused_ns : 0), thin,
+					     now);
 	const bool explained = monitor->causes && (spike || choice != LATMON_THIN);
-	const bool thinned = may_thin && !spike && choice == LATMON_THIN;
+	const bool thinned = thin && !spike;
 	const bool alert = monitor->alerts && latmon_alerts_want(monitor->alerts, ns, now);
 	enum latmon_pending_type type = LATMON_PENDING_OUTLIER;
 	struct outlier outlier;
@@ -196,7 +181,7 @@ static void offer(struct latmon_monitor_cpu *mcpu, struct latmon_counters *count
 	if (thinned) {
 		latmon_ring_thin(&mcpu->ring);
 		latmon_count_record(counters, NULL);
-		if (mcpu->culprits && !stall)
+		if (mcpu->culprits && !given)
 			latmon_culprits_offer(mcpu, counters, slot, task, ns, start_ns, now);
 		if (!alert)
 			return;
@@ -210,7 +195,7 @@ static void offer(struct latmon_monitor_cpu *mcpu, struct latmon_counters *count
 	outlier.counters = counters;
 	outlier.task = task;
 	outlier.slot = slot;
-	outlier.stall = stall;
+	outlier.given = given;
 	outlier.wait.real_time = real_time;
 	outlier.wait.buffer = counters - mcpu->buffers;
 	steps = capture_delay(&outlier, start_ns, now,
@@ -231,7 +216,7 @@ void latmon_outlier_wait(struct latmon_monitor_cpu *mcpu, struct latmon_counters
 	offer(mcpu, counters, slot, task, NULL, start_ns, now);
 }
 
-void latmon_outlier_stall(struct latmon_monitor_cpu *mcpu, struct latmon_counters *counters,
+void latmon_outlier_delay(struct latmon_monitor_cpu *mcpu, struct latmon_counters *counters,
 			  const struct latmon_slot *slot, struct task_struct *task,
 			  const struct latmon_delay *delay)
 {

@@ -68,7 +68,29 @@ void latmon_notify_record(struct latmon_notify *notify, bool urgent)
 void *latmon_output_reserve(struct latmon_monitor_cpu *mcpu, struct latmon_counters *counters,
 			    enum latmon_record_type type, u32 size, u64 now)
 {
+	mcpu->latest_record_ns = now;
 	return latmon_count_record(counters, latmon_ring_reserve(&mcpu->ring, type, size, now));
+}
+
+/*
+ * Streams fill a ring whatever becomes of the outliers, and one that overwrites is always full.
+ * Real-time tasks are thinned only in the part that a crowd has left, and never because the
+ * worker is late: their records are worth having even without causes.
+ */
+unsigned int latmon_ring_pressure(const struct latmon_monitor_cpu *mcpu, bool real_time)
+{
+	const struct latmon_monitor *monitor = mcpu->monitor;
+	const struct latmon_ring *ring = &mcpu->ring;
+	const u32 rest = ring->size / (real_time ? 8 : 4);
+	const u32 pending = real_time ? 0 : latmon_pending_count(&mcpu->pending);
+	u64 filled;
+
+	if (monitor->samples || monitor->switches || latmon_ring_overwrites(ring) ||
+	    ring->size < 64 * LATMON_MAX_WAIT_RECORD)
+		return 0;
+	filled = latmon_ring_filled(ring);
+	return max(latmon_pressure(filled, ring->size - rest, ring->size - rest / 2),
+		   latmon_pressure(pending, LATMON_PENDING / 2, LATMON_PENDING));
 }
 
 void latmon_output_notify(struct latmon_monitor_cpu *mcpu, bool quietly)

@@ -69,8 +69,9 @@ static void commit(struct latmon_monitor_cpu *mcpu)
 {
 	struct latmon_pending *pending = &mcpu->pending;
 	const struct latmon_ring *ring = &mcpu->ring;
-	const u32 largest =
-		mcpu->monitor->stalls ? LATMON_MAX_STALL_RECORD : LATMON_MAX_WAIT_RECORD;
+	const u32 largest = mcpu->monitor->stalls || mcpu->monitor->cycles ?
+				    LATMON_MAX_STALL_RECORD :
+				    LATMON_MAX_WAIT_RECORD;
 	const u32 limit =
 		ring->size - (latmon_ring_overwrites(ring) ? MAX_GROWTH(largest) : ring->size / 4);
 	struct latmon_pending_wait *first;
@@ -185,7 +186,8 @@ void latmon_pending_amend(struct latmon_monitor_cpu *mcpu, u64 end_ns,
 	for (i = pending->head; i != pending->tail && pending->head - i < WAITS_OF_A_SWITCH; i--) {
 		struct latmon_pending_wait *wait = wait_at(pending, i - 1);
 
-		if (!wait->record || !wait->delay.sleep.cause || wait->delay.end_ns != end_ns)
+		if (!wait->record || !latmon_delay_is_stall(&wait->delay) ||
+		    wait->delay.end_ns != end_ns)
 			continue;
 		latmon_stall_record_put_stacks(
 			container_of(wait->record, struct latmon_stall, wait), mcpu->monitor,
@@ -268,6 +270,8 @@ void latmon_pending_complete(struct latmon_monitor_cpu *mcpu, const struct latmo
 		if (wait->record && latmon_delay_ns(&wait->delay) == latmon_delay_ns(delay) &&
 		    wait->delay.limits.start_time == delay->limits.start_time &&
 		    wait->delay.sleep.cause == delay->sleep.cause &&
+		    (!latmon_delay_is_cycle(delay) ||
+		     wait->delay.stage.release_ns == delay->stage.release_ns) &&
 		    wait->delay.max_causes >= explanation->count)
 			explain_record(mcpu, wait, explanation);
 	}

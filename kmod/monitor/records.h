@@ -4,6 +4,7 @@
 #define _LATMON_RECORDS_H
 
 #include "monitor/types.h"
+#include "trace/probes.h"
 
 /* wait_record.c */
 
@@ -22,9 +23,19 @@
 
 static_assert(LATMON_MAX_STALL_RECORD >= LATMON_MAX_WAIT_RECORD);
 
+static_assert(LATMON_STALL_HOLDERS_OFFSET >= sizeof(struct latmon_cycle));
+
 static inline enum latmon_record_type latmon_delay_type(const struct latmon_delay *delay)
 {
+	if (latmon_delay_is_cycle(delay))
+		return LATMON_RECORD_CYCLE;
 	return delay->sleep.cause ? LATMON_RECORD_STALL : LATMON_RECORD_WAIT;
+}
+
+/* Not for a wait. */
+static inline enum latmon_kind latmon_delay_kind(const struct latmon_delay *delay)
+{
+	return latmon_delay_is_cycle(delay) ? LATMON_KIND_CYCLE : LATMON_KIND_STALL;
 }
 
 /* Who a record is for: a monitor's own reader, or with @alert, whoever listens on netlink. */
@@ -117,6 +128,8 @@ void *latmon_output_reserve(struct latmon_monitor_cpu *mcpu, struct latmon_count
 void latmon_output_commit(struct latmon_monitor_cpu *mcpu);
 /* For a record that is not worth waking the reader for. */
 void latmon_output_commit_quietly(struct latmon_monitor_cpu *mcpu);
+/* For latmon_budget_choose(). */
+unsigned int latmon_ring_pressure(const struct latmon_monitor_cpu *mcpu, bool real_time);
 /* For one that latmon_pending_add() has committed. */
 void latmon_output_notify(struct latmon_monitor_cpu *mcpu, bool quietly);
 
@@ -171,11 +184,22 @@ static inline bool latmon_trigger_is_armed(const struct latmon_trigger_state *tr
 void latmon_trigger_init(struct latmon_trigger_state *trigger);
 
 /* Under latmon_read_lock(), before the record. If it returns true, it fired: do not thin that. */
-bool latmon_trigger_offer(struct latmon_monitor_cpu *mcpu, u64 delay_ns, bool thinned, u64 now);
+bool latmon_trigger_spike(struct latmon_monitor_cpu *mcpu, u64 delay_ns, bool thinned, u64 now);
+
+/* The same for a delay that is a spike only from the trigger's threshold on. */
+static inline bool latmon_trigger_offer(struct latmon_monitor_cpu *mcpu, u64 delay_ns, bool thinned,
+					u64 now)
+{
+	return delay_ns >= READ_ONCE(mcpu->monitor->trigger.settings.threshold_ns) &&
+	       latmon_trigger_spike(mcpu, delay_ns, thinned, now);
+}
+
+extern const struct latmon_probe latmon_request_probes[];
 
 /* Under monitor->lock. */
 int latmon_trigger_set(struct latmon_monitor *monitor, const struct latmon_trigger *settings);
 int latmon_trigger_describe(const struct latmon_monitor *monitor, struct latmon_spike *spike);
+int latmon_trigger_fire(struct latmon_monitor *monitor);
 int latmon_trigger_freeze(struct latmon_monitor *monitor);
 int latmon_trigger_thaw(struct latmon_monitor *monitor);
 

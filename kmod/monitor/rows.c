@@ -31,7 +31,8 @@ static void init_row(struct latmon_row *row, u64 cgroup_id)
 	row->task.cgroup_id = cgroup_id;
 	for (series = 0; series < LATMON_ROW_SERIES; series++)
 		row->hist[series].min_ns = LATMON_NEVER;
-	LATMON_HIST(row, LATMON_SERIES_STALL)->min_ns = LATMON_NEVER;
+	for (series = 0; series < ARRAY_SIZE(row->later_hist); series++)
+		row->later_hist[series].min_ns = LATMON_NEVER;
 }
 
 /* The caller keeps @pid_ns alive. */
@@ -49,14 +50,6 @@ struct latmon_rows *latmon_rows_create(struct pid_namespace *pid_ns)
 	return rows;
 }
 
-/* Returns @limit if none is left. CPUs that race for the last can push the count past it. */
-static u32 take_next(atomic_t *used, u32 limit)
-{
-	if (atomic_read(used) >= limit)
-		return limit;
-	return min_t(u32, atomic_fetch_inc_relaxed(used), limit);
-}
-
 static u32 tasks_used(const struct latmon_rows *rows)
 {
 	return min_t(u32, atomic_read(&rows->tasks_used), latmon_task_rows);
@@ -69,7 +62,7 @@ static u32 cgroups_used(const struct latmon_rows *rows)
 
 static struct latmon_row *take_cgroup_row(struct latmon_rows *rows, u32 *entry, u64 cgroup_id)
 {
-	const u32 index = take_next(&rows->cgroups_used, latmon_cgroup_rows);
+	const u32 index = latmon_take_next(&rows->cgroups_used, latmon_cgroup_rows);
 
 	if (index == latmon_cgroup_rows)
 		return rows->other;
@@ -100,7 +93,7 @@ static struct latmon_row *cgroup_row(struct latmon_rows *rows, u64 cgroup_id)
 
 static struct latmon_row *take_row(struct latmon_rows *rows, u16 *hint, struct task_struct *task)
 {
-	const u32 index = take_next(&rows->tasks_used, latmon_task_rows);
+	const u32 index = latmon_take_next(&rows->tasks_used, latmon_task_rows);
 	struct latmon_row *row = &rows->tasks[index];
 
 	if (index == latmon_task_rows)
@@ -141,14 +134,23 @@ void latmon_rows_add_anew(struct latmon_rows *rows, u16 *hint, struct task_struc
 		add_shared(row, series, delay_ns);
 }
 
-void latmon_rows_add_stall(struct latmon_rows *rows, u16 *hint, struct task_struct *task,
-			   enum latmon_cause_type reason, u64 reason_ns, u64 ns)
+struct latmon_row *latmon_rows_add_later(struct latmon_rows *rows, u16 *hint,
+					 struct task_struct *task, enum latmon_series series,
+					 u64 ns)
 {
 	struct latmon_row *row = &rows->tasks[*hint];
 
 	if (!latmon_row_is_of(row, task))
 		row = take_row(rows, hint, task);
-	add_shared(row, LATMON_SERIES_STALL, ns);
+	add_shared(row, series, ns);
+	return row;
+}
+
+void latmon_rows_add_stall(struct latmon_rows *rows, u16 *hint, struct task_struct *task,
+			   enum latmon_cause_type reason, u64 reason_ns, u64 ns)
+{
+	struct latmon_row *row = latmon_rows_add_later(rows, hint, task, LATMON_SERIES_STALL, ns);
+
 	atomic64_add(reason_ns, (atomic64_t *)&row->stall_ns[reason - LATMON_FIRST_REASON]);
 }
 
@@ -156,7 +158,8 @@ static bool other_is_used(const struct latmon_rows *rows)
 {
 	return rows->other->hist[LATMON_SERIES_WAKEUP].min_ns != LATMON_NEVER ||
 	       rows->other->hist[LATMON_SERIES_PREEMPTED].min_ns != LATMON_NEVER ||
-	       LATMON_HIST(rows->other, LATMON_SERIES_STALL)->min_ns != LATMON_NEVER;
+	       LATMON_HIST(rows->other, LATMON_SERIES_STALL)->min_ns != LATMON_NEVER ||
+	       LATMON_HIST(rows->other, LATMON_SERIES_INTERRUPTION)->min_ns != LATMON_NEVER;
 }
 
 u32 latmon_rows_count(const struct latmon_rows *rows)

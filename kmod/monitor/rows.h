@@ -39,9 +39,22 @@ const struct latmon_row *latmon_rows_export(struct latmon_rows *rows, u32 index)
 void latmon_rows_add_anew(struct latmon_rows *rows, u16 *hint, struct task_struct *task,
 			  enum latmon_series series, u64 wait_ns, u64 delay_ns);
 
-/* @hint is the task's own. @reason_ns is the part of the stall before the waking. */
+/* For a series from LATMON_SERIES on. @hint is the task's own. Returns the row. */
+struct latmon_row *latmon_rows_add_later(struct latmon_rows *rows, u16 *hint,
+					 struct task_struct *task, enum latmon_series series,
+					 u64 ns);
+
+/* Likewise. @reason_ns is the part of the stall before the waking. */
 void latmon_rows_add_stall(struct latmon_rows *rows, u16 *hint, struct task_struct *task,
 			   enum latmon_cause_type reason, u64 reason_ns, u64 ns);
+
+/* Returns @limit if none is left. CPUs that race for the last can push the count past it. */
+static inline u32 latmon_take_next(atomic_t *used, u32 limit)
+{
+	if (atomic_read(used) >= limit)
+		return limit;
+	return min_t(u32, atomic_fetch_inc_relaxed(used), limit);
+}
 
 /* Tasks that start in the same nanosecond differ in their ids. */
 static __always_inline u64 latmon_task_key(const struct task_struct *task)

@@ -102,7 +102,7 @@ static __always_inline void probe_switch(struct task_struct *prev, struct task_s
 
 	if (trace)
 		latmon_sched_end_run(trace, prev, next, now);
-	if (unlikely(READ_ONCE(cpu->streams)))
+	if (unlikely(READ_ONCE(cpu->switch_work)))
 		latmon_switches_feed(prev, next, now);
 	if (latmon_sched_switch_out(cpu, prev, prev_state, now) && unlikely(cpu->stopped_samplers))
 		latmon_samplers_restart(cpu, now);

@@ -9,28 +9,33 @@
 #include <linux/uaccess.h>
 
 #include "core/syscall_table.h"
+#include "monitor/cycles.h"
 #include "monitor/monitor.h"
 #include "monitor/rows.h"
 #include "trace/stall.h"
 
+/* The caller destroys them after a failure too. */
 int latmon_intervals_create(struct latmon_monitor *monitor)
 {
+	const bool wanted[LATMON_UNFINISHED_TYPES] = { true, monitor->stalls, monitor->cycles };
 	struct latmon_intervals *intervals = &monitor->intervals;
 	const bool want_rows = monitor->config.flags & LATMON_CONFIG_ROWS;
-	unsigned int i;
+	unsigned int i, type;
 
 	intervals->cpus = kzalloc(cpumask_size(), GFP_KERNEL);
 	intervals->open_stall = monitor->stalls ? vzalloc(sizeof(*intervals->open_stall)) : NULL;
+	if (!intervals->cpus || (monitor->stalls && !intervals->open_stall))
+		return -ENOMEM;
 	for (i = 0; i < 2; i++) {
-		intervals->stalled[i] =
-			monitor->stalls ? vzalloc(sizeof(struct latmon_unfinished)) : NULL;
-		intervals->unfinished[i] = vzalloc(sizeof(struct latmon_unfinished));
 		intervals->rows[i] = want_rows ? latmon_rows_create(monitor->pid_ns) : NULL;
-		if (!intervals->cpus || !intervals->unfinished[i] ||
-		    (monitor->stalls && !(intervals->stalled[i] && intervals->open_stall)) ||
-		    (want_rows && !intervals->rows[i])) {
-			latmon_intervals_destroy(intervals);
+		if (want_rows && !intervals->rows[i])
 			return -ENOMEM;
+		for (type = 0; type < LATMON_UNFINISHED_TYPES; type++) {
+			if (!wanted[type])
+				continue;
+			intervals->unfinished[i][type] = vzalloc(sizeof(struct latmon_unfinished));
+			if (!intervals->unfinished[i][type])
+				return -ENOMEM;
 		}
 	}
 	return 0;
@@ -38,12 +43,12 @@ int latmon_intervals_create(struct latmon_monitor *monitor)
 
 void latmon_intervals_destroy(struct latmon_intervals *intervals)
 {
-	unsigned int i;
+	unsigned int i, type;
 
 	for (i = 0; i < 2; i++) {
 		vfree(intervals->rows[i]);
-		vfree(intervals->unfinished[i]);
-		vfree(intervals->stalled[i]);
+		for (type = 0; type < LATMON_UNFINISHED_TYPES; type++)
+			vfree(intervals->unfinished[i][type]);
 	}
 	vfree(intervals->open_stall);
 	kfree(intervals->cpus);
@@ -52,9 +57,12 @@ void latmon_intervals_destroy(struct latmon_intervals *intervals)
 
 size_t latmon_intervals_memory(const struct latmon_intervals *intervals)
 {
-	return 2 * ((intervals->rows[0] ? latmon_rows_memory() : 0) +
-		    (!!intervals->unfinished[0] + !!intervals->stalled[0]) *
-			    sizeof(struct latmon_unfinished));
+	size_t bytes = intervals->rows[0] ? latmon_rows_memory() : 0;
+	unsigned int type;
+
+	for (type = 0; type < LATMON_UNFINISHED_TYPES; type++)
+		bytes += intervals->unfinished[0][type] ? sizeof(struct latmon_unfinished) : 0;
+	return 2 * bytes;
 }
 
 void latmon_intervals_start(struct latmon_intervals *intervals, u64 now)
@@ -70,8 +78,7 @@ void latmon_intervals_note_unfinished(struct latmon_monitor *monitor)
 {
 	const struct latmon_intervals *intervals = &monitor->intervals;
 
-	latmon_unfinished_collect(intervals->unfinished[intervals->live],
-				  intervals->stalled[intervals->live], monitor);
+	latmon_unfinished_collect(intervals->unfinished[intervals->live], monitor);
 }
 
 void latmon_intervals_stop(struct latmon_intervals *intervals, u64 now)
@@ -99,7 +106,8 @@ static void clear_spare(struct latmon_monitor *monitor)
 	if (intervals->rows[spare])
 		latmon_rows_clear(intervals->rows[spare]);
 	latmon_unfinished_clear(intervals->unfinished[spare]);
-	latmon_unfinished_clear(intervals->stalled[spare]);
+	if (monitor->cycles)
+		latmon_loops_clear(&monitor->cycles->loops[spare]);
 }
 
 /* Under the CPU hotplug lock, so that a CPU that comes online cannot pick the counters that are being left. */
@@ -171,6 +179,7 @@ int latmon_snapshot_take(struct latmon_monitor *monitor, struct latmon_snapshot 
 {
 	struct latmon_intervals *intervals = &monitor->intervals;
 	const bool running = monitor->state == LATMON_STATE_RUNNING;
+	struct latmon_unfinished *const *lists = intervals->unfinished[intervals->live];
 	u64 untracked;
 
 	if (monitor->state == LATMON_STATE_NEW)
@@ -179,9 +188,10 @@ int latmon_snapshot_take(struct latmon_monitor *monitor, struct latmon_snapshot 
 	if (running)
 		latmon_intervals_note_unfinished(monitor);
 	*snapshot = (struct latmon_snapshot){
-		.unfinished = intervals->unfinished[intervals->live]->total,
-		.syscalls_open = intervals->unfinished[intervals->live]->syscalls,
-		.stalled = monitor->stalls ? intervals->stalled[intervals->live]->total : 0,
+		.unfinished = lists[LATMON_UNFINISHED_WAITS]->total,
+		.syscalls_open = lists[LATMON_UNFINISHED_WAITS]->syscalls,
+		.stalled = monitor->stalls ? lists[LATMON_UNFINISHED_STALLS]->total : 0,
+		.overdue = monitor->cycles ? lists[LATMON_UNFINISHED_CYCLES]->total : 0,
 	};
 
 	cpus_read_lock();
@@ -192,6 +202,9 @@ int latmon_snapshot_take(struct latmon_monitor *monitor, struct latmon_snapshot 
 
 	finish_pending(monitor);
 	total_syscalls(monitor, snapshot);
+	if (monitor->cycles)
+		snapshot->unfollowed =
+			atomic_read(&monitor->cycles->loops[!intervals->live].unfollowed);
 	untracked = running ? latmon_total_untracked() : intervals->stop_untracked;
 	snapshot->start_ns = intervals->start_ns;
 	snapshot->untracked = untracked - intervals->start_untracked;
@@ -201,10 +214,23 @@ int latmon_snapshot_take(struct latmon_monitor *monitor, struct latmon_snapshot 
 	return 0;
 }
 
+/* NULL if the monitor has none. */
+static const struct latmon_unfinished *done_list(const struct latmon_intervals *intervals,
+						 enum latmon_part part)
+{
+	struct latmon_unfinished *const *lists = intervals->unfinished[!intervals->live];
+
+	if (part == LATMON_PART_UNFINISHED)
+		return lists[LATMON_UNFINISHED_WAITS];
+	return lists[part == LATMON_PART_STALLED ? LATMON_UNFINISHED_STALLS :
+						   LATMON_UNFINISHED_CYCLES];
+}
+
 static int measure_part(const struct latmon_monitor *monitor, struct latmon_fetch *fetch)
 {
 	const struct latmon_intervals *intervals = &monitor->intervals;
 	const unsigned int done = !intervals->live;
+	const struct latmon_unfinished *list;
 
 	switch (fetch->part) {
 	case LATMON_PART_CPUS:
@@ -216,12 +242,22 @@ static int measure_part(const struct latmon_monitor *monitor, struct latmon_fetc
 		fetch->entry_size = sizeof(struct latmon_row);
 		return 0;
 	case LATMON_PART_UNFINISHED:
-		fetch->total = intervals->unfinished[done]->count;
+	case LATMON_PART_STALLED:
+	case LATMON_PART_OVERDUE:
+		list = done_list(intervals, fetch->part);
+		fetch->total = list ? list->count : 0;
 		fetch->entry_size = sizeof(union latmon_unfinished_record);
 		return 0;
-	case LATMON_PART_STALLED:
-		fetch->total = monitor->stalls ? intervals->stalled[done]->count : 0;
-		fetch->entry_size = sizeof(union latmon_unfinished_record);
+	case LATMON_PART_LOOPS:
+		fetch->total =
+			monitor->cycles ? latmon_loops_count(&monitor->cycles->loops[done]) : 0;
+		fetch->entry_size = sizeof(struct latmon_loop);
+		return 0;
+	case LATMON_PART_SOURCES:
+		fetch->total = latmon_sources_size(&monitor->config) ?
+				       cpumask_weight(intervals->cpus) * LATMON_SOURCE_ROWS :
+				       0;
+		fetch->entry_size = sizeof(struct latmon_source);
 		return 0;
 	case LATMON_PART_SYSCALLS:
 		fetch->total = intervals->syscall_rows;
@@ -271,10 +307,15 @@ static const void *entry_at(struct latmon_monitor *monitor, enum latmon_part par
 		return nth_syscall_row(monitor, index);
 	case LATMON_PART_ROWS:
 		return latmon_rows_export(intervals->rows[done], index);
-	case LATMON_PART_STALLED:
-		return &intervals->stalled[done]->records[index];
+	case LATMON_PART_LOOPS:
+		return &monitor->cycles->loops[done].rows[index];
+	case LATMON_PART_SOURCES:
+		return monitor->mcpus[nth_cpu(intervals->cpus, index / LATMON_SOURCE_ROWS)]
+			       ->buffers[done]
+			       .sources->rows +
+		       index % LATMON_SOURCE_ROWS;
 	default:
-		return &intervals->unfinished[done]->records[index];
+		return &done_list(intervals, part)->records[index];
 	}
 }
 

@@ -18,20 +18,6 @@ struct compact_control;
 #include "monitor/rows.h"
 #include "trace/stall.h"
 
-bool latmon_stalls_passes(const struct latmon_monitor *monitor, struct task_struct *task,
-			  const struct latmon_slot *slot)
-{
-	unsigned int i;
-
-	if (!monitor->stalls || !latmon_task_can_stall(task))
-		return false;
-	/* Starting and stopping a monitor sleeps uninterruptibly, and writing a capture may. */
-	for (i = 0; i < LATMON_MAX_MONITORS; i++)
-		if (READ_ONCE(latmon_readers[i]) == task_tgid(task))
-			return monitor->filter && latmon_filter_names(monitor->filter, task, slot);
-	return latmon_filter_passes(monitor->filter, task, slot);
-}
-
 void latmon_stalls_adjust(struct latmon_delay *delay, const struct latmon_monitor *monitor,
 			  struct task_struct *task, const struct latmon_slot *slot)
 {
@@ -58,7 +44,8 @@ static void count_stall(struct latmon_monitor_cpu *mcpu, struct latmon_slot *slo
 	struct latmon_delay delay;
 	u64 ns, reason_ns;
 
-	if (waking_ns < mcpu->since_ns || !latmon_stalls_passes(mcpu->monitor, task, slot))
+	if (!mcpu->monitor->stalls || waking_ns < mcpu->since_ns ||
+	    !latmon_filter_passes_user(mcpu->filter, task, slot))
 		return;
 	delay = *whole;
 	latmon_stalls_adjust(&delay, mcpu->monitor, task, slot);
@@ -71,7 +58,7 @@ static void count_stall(struct latmon_monitor_cpu *mcpu, struct latmon_slot *slo
 		latmon_rows_add_stall(counters->rows, &slot->row[mcpu->monitor_index], task, reason,
 				      reason_ns, ns);
 	if (ns >= latmon_threshold(mcpu, LATMON_KIND_STALL, task))
-		latmon_outlier_stall(mcpu, counters, slot, task, &delay);
+		latmon_outlier_delay(mcpu, counters, slot, task, &delay);
 }
 
 /* With interrupts off. */

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The stream of every switch, which the samples and system calls also follow. */
+/* The stream of every switch, which samples, system calls, cycles and interruptions also follow. */
+#include <linux/cpu.h>
+
 #include "compat.h"
+#include "monitor/cycles.h"
 #include "monitor/events.h"
 #include "monitor/filter.h"
-#include "trace/tasks.h"
+#include "trace/interrupted.h"
 
 /* A switch, before it has changed either slot. A task that has none has NULL. */
 struct switch_args {
@@ -125,6 +128,16 @@ static void record_switch(struct latmon_monitor_cpu *mcpu, const struct switch_a
 	latmon_output_commit(mcpu);
 }
 
+void latmon_switches_follow(int change)
+{
+	unsigned int cpu;
+
+	cpus_read_lock();
+	for_each_possible_cpu(cpu)
+		latmon_cpu_add_streams(per_cpu_ptr(&latmon_cpus, cpu), change);
+	cpus_read_unlock();
+}
+
 void latmon_switches_feed(struct task_struct *prev, struct task_struct *next, u64 now)
 {
 	const struct switch_args args = {
@@ -137,7 +150,11 @@ void latmon_switches_feed(struct task_struct *prev, struct task_struct *next, u6
 	struct latmon_cpu *cpu = this_cpu_ptr(&latmon_cpus);
 	struct latmon_monitor_cpu *mcpu;
 
+	if (unlikely(READ_ONCE(cpu->interrupted)))
+		latmon_interrupted_flush();
 	latmon_read_lock(cpu);
+	if (latmon_cycles_are_followed())
+		latmon_cycles_switch(prev, args.prev_slot, next, args.next_slot, now);
 	if (latmon_syscalls_are_followed())
 		latmon_syscalls_switch(prev, args.prev_slot, args.next_slot, now);
 	latmon_for_each_monitor_cpu(mcpu, cpu) {

@@ -6,7 +6,6 @@
  * Newer kernels call these probes with preemption on, so they turn it off themselves.
  */
 #include <linux/compat.h>
-#include <linux/cpu.h>
 #include <linux/vmalloc.h>
 #include <trace/events/syscalls.h>
 
@@ -230,16 +229,6 @@ size_t latmon_syscalls_memory(void)
 	return sizeof(struct latmon_calls) + latmon_tasks.size * sizeof(struct call);
 }
 
-static void follow_switches(int change)
-{
-	unsigned int cpu;
-
-	cpus_read_lock();
-	for_each_possible_cpu(cpu)
-		latmon_cpu_add_streams(per_cpu_ptr(&latmon_cpus, cpu), change);
-	cpus_read_unlock();
-}
-
 static void free_calls(struct rcu_head *rcu)
 {
 	vfree(container_of(rcu, struct latmon_calls, rcu));
@@ -249,7 +238,7 @@ static void retire_calls(void)
 {
 	struct latmon_calls *all = rcu_replace_pointer(latmon_calls, NULL, true);
 
-	follow_switches(-1);
+	latmon_switches_follow(-1);
 	call_rcu(&all->rcu, free_calls);
 }
 
@@ -261,7 +250,7 @@ int latmon_syscalls_start(void)
 	if (!all)
 		return -ENOMEM;
 	rcu_assign_pointer(latmon_calls, all);
-	follow_switches(1);
+	latmon_switches_follow(1);
 	err = latmon_probes_register(probe_lists);
 	if (err)
 		retire_calls();

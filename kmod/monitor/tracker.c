@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Counts the monitors that need each set of probes, and registers those for the first: waits, which
- * all need; the CPU traces, for causes; system calls; and stalls. Stopping does not wait for an RCU grace
- * period, which a real-time hog can hold up.
+ * Counts the monitors that need each layer of probes, and registers those for the first. Stopping
+ * does not wait for an RCU grace period, which a real-time hog can hold up.
  */
 #include <linux/cpu.h>
 #include <linux/rcupdate.h>
 #include <linux/tracepoint.h>
 #include <linux/vmalloc.h>
 
+#include "monitor/cycles.h"
 #include "monitor/events.h"
 #include "monitor/monitor.h"
 #include "monitor/worker.h"
+#include "trace/interrupted.h"
 #include "trace/interrupts.h"
 #include "trace/sched.h"
 
@@ -100,19 +101,40 @@ static size_t trace_memory(void)
 	return bytes;
 }
 
-/* Each builds on the first. Wakers are noted along with the CPU traces, so switches need those. */
+static int start_cycles(void)
+{
+	latmon_switches_follow(1);
+	return 0;
+}
+
+static void stop_cycles(void)
+{
+	latmon_switches_follow(-1);
+}
+
+/* Wakers are noted along with the CPU traces, so switches need those. Cycles need stalls' reasons. */
+#define NEED_TRACES                                                                    \
+	(LATMON_CONFIG_CAUSES | LATMON_CONFIG_SWITCHES | LATMON_CONFIG_INTERRUPTIONS | \
+	 LATMON_CONFIG_CYCLES)
+
+/* Each builds on those before it. Any member but the first may be NULL. */
 static struct layer {
 	u32 wanted_by; /* LATMON_CONFIG_* flags, or 0 for every monitor */
 	int (*start)(void);
 	void (*stop)(void);
 	size_t (*memory)(void);
+	const struct latmon_probe *probes[2]; /* a list to register after start() */
 	unsigned int users;
 } layers[] = {
 	{ 0, start_waits, stop_waits, latmon_tasks_memory },
-	{ LATMON_CONFIG_CAUSES | LATMON_CONFIG_SWITCHES, start_causes, stop_causes, trace_memory },
+	{ NEED_TRACES, start_causes, stop_causes, trace_memory },
 	{ LATMON_CONFIG_SYSCALLS, latmon_syscalls_start, latmon_syscalls_stop,
 	  latmon_syscalls_memory },
-	{ LATMON_CONFIG_STALLS, latmon_stalls_start, latmon_stalls_stop },
+	{ LATMON_CONFIG_STALLS | LATMON_CONFIG_CYCLES, latmon_stalls_start, latmon_stalls_stop },
+	{ LATMON_CONFIG_INTERRUPTIONS, .probes = { latmon_interruption_probes } },
+	{ LATMON_CONFIG_NOISE, .probes = { latmon_sender_probes } },
+	{ LATMON_CONFIG_CYCLES, start_cycles, stop_cycles, .probes = { latmon_cycle_probes } },
+	{ LATMON_CONFIG_REQUESTS, .probes = { latmon_request_probes } },
 };
 
 static bool is_wanted(const struct layer *layer, u32 flags)
@@ -120,11 +142,27 @@ static bool is_wanted(const struct layer *layer, u32 flags)
 	return !layer->wanted_by || layer->wanted_by & flags;
 }
 
+static int start_layer(const struct layer *layer)
+{
+	int err = layer->start ? layer->start() : 0;
+
+	if (err)
+		return err;
+	err = latmon_probes_register(layer->probes);
+	if (err && layer->stop)
+		layer->stop();
+	return err;
+}
+
 static void put_layers_below(unsigned int end, u32 flags)
 {
-	while (end--)
-		if (is_wanted(&layers[end], flags) && !--layers[end].users)
+	while (end--) {
+		if (!is_wanted(&layers[end], flags) || --layers[end].users)
+			continue;
+		latmon_probes_unregister(layers[end].probes);
+		if (layers[end].stop)
 			layers[end].stop();
+	}
 }
 
 int latmon_tracker_get(u32 flags)
@@ -136,7 +174,7 @@ int latmon_tracker_get(u32 flags)
 
 		if (!is_wanted(&layers[i], flags))
 			continue;
-		err = layers[i].users ? 0 : layers[i].start();
+		err = layers[i].users ? 0 : start_layer(&layers[i]);
 		if (err) {
 			put_layers_below(i, flags);
 			return err;

@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What stops a monitor's rings from being overwritten, as uapi.h specifies. */
+#include <trace/events/timer.h>
+
+#include "monitor/filter.h"
 #include "monitor/records.h"
+#include "trace/stall.h"
+
+#define REQUEST_GAP_NS NSEC_PER_MSEC
 
 void latmon_trigger_init(struct latmon_trigger_state *trigger)
 {
@@ -8,36 +14,85 @@ void latmon_trigger_init(struct latmon_trigger_state *trigger)
 	trigger->settings.threshold_ns = LATMON_NEVER;
 }
 
-static bool fire(struct latmon_monitor_cpu *mcpu, u64 delay_ns, u64 now)
+static bool fire(struct latmon_trigger_state *trigger, u64 delay_ns, u64 now)
 {
-	struct latmon_trigger_state *trigger = &mcpu->monitor->trigger;
 	const u64 until_ns = now + READ_ONCE(trigger->settings.after_ns);
 
+	if (!latmon_trigger_is_armed(trigger) || delay_ns < READ_ONCE(trigger->settings.floor_ns))
+		return false;
 	/* Ordered, so what follows comes after the clearing in latmon_trigger_thaw(). */
 	if (cmpxchg64(&trigger->until_ns, LATMON_NEVER, until_ns) != LATMON_NEVER)
 		return false;
 	trigger->time_ns = now;
 	trigger->delay_ns = delay_ns;
-	latmon_notify_record(&mcpu->monitor->notify, true);
 	return true;
 }
 
-bool latmon_trigger_offer(struct latmon_monitor_cpu *mcpu, u64 delay_ns, bool thinned, u64 now)
+bool latmon_trigger_spike(struct latmon_monitor_cpu *mcpu, u64 delay_ns, bool thinned, u64 now)
 {
-	const struct latmon_trigger_state *trigger = &mcpu->monitor->trigger;
+	struct latmon_trigger_state *trigger = &mcpu->monitor->trigger;
 	u64 until_ns;
 
-	if (delay_ns < READ_ONCE(trigger->settings.threshold_ns))
+	if (!latmon_ring_overwrites(&mcpu->ring))
 		return false;
-	if (latmon_trigger_is_armed(trigger) && delay_ns >= READ_ONCE(trigger->settings.floor_ns) &&
-	    fire(mcpu, delay_ns, now))
+	if (fire(trigger, delay_ns, now)) {
+		latmon_notify_record(&mcpu->monitor->notify, true);
 		return true;
+	}
 	until_ns = READ_ONCE(trigger->until_ns);
 	if (until_ns == LATMON_NEVER || now > until_ns || thinned ||
 	    !latmon_ring_has_room(&mcpu->ring, sizeof(struct latmon_wait)))
 		WRITE_ONCE(mcpu->skipped_spikes, mcpu->skipped_spikes + 1);
 	return false;
 }
+
+/* Any task can make these at any rate, so no more than a few are kept. */
+static void record_request(struct latmon_monitor_cpu *mcpu, u64 now)
+{
+	struct latmon_request *record;
+
+	if (!latmon_trigger_spike(mcpu, 0, false, now) && now < mcpu->request_ns + REQUEST_GAP_NS)
+		return;
+	mcpu->request_ns = now;
+	record = latmon_output_reserve(mcpu, READ_ONCE(mcpu->counters), LATMON_RECORD_REQUEST,
+				       sizeof(*record), now);
+	if (!record)
+		return;
+	record->time_ns = now;
+	latmon_identity_capture(&record->task, current);
+	latmon_identity_export(&record->task, mcpu->monitor->pid_ns, now);
+	latmon_output_commit(mcpu);
+}
+
+/* futex() sets up the timer of a wait before it looks at the address. So no call needs a hook. */
+static void probe_timer_setup(void *data, struct hrtimer *timer, clockid_t clock,
+			      enum hrtimer_mode mode)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+	struct latmon_monitor_cpu *mcpu;
+	unsigned long args[6], flags;
+	struct latmon_cpu *cpu;
+
+	if (!in_task() || latmon_syscall_of(current, regs) != __NR_futex)
+		return;
+	syscall_get_arguments(current, regs, args);
+	if (args[0] != 1 || (u32)args[2] != LATMON_REQUEST_VALUE)
+		return;
+	local_irq_save(flags);
+	cpu = this_cpu_ptr(&latmon_cpus);
+	latmon_read_lock(cpu);
+	latmon_for_each_monitor_cpu(mcpu, cpu)
+		if (READ_ONCE(mcpu->monitor->config.flags) & LATMON_CONFIG_REQUESTS &&
+		    latmon_filter_passes(mcpu->filter, current, latmon_current_slot()))
+			record_request(mcpu, latmon_now());
+	latmon_read_unlock(cpu);
+	local_irq_restore(flags);
+}
+
+const struct latmon_probe latmon_request_probes[] = {
+	{ LATMON_TIMER_SETUP_PROBE(probe_timer_setup) },
+	{},
+};
 
 static bool overwrites(const struct latmon_monitor *monitor)
 {
@@ -75,6 +130,17 @@ int latmon_trigger_describe(const struct latmon_monitor *monitor, struct latmon_
 	}
 	latmon_for_each_seen_cpu(mcpu, monitor, cpu)
 		spike->skipped += READ_ONCE(mcpu->skipped_spikes);
+	return 0;
+}
+
+int latmon_trigger_fire(struct latmon_monitor *monitor)
+{
+	if (!overwrites(monitor))
+		return -EOPNOTSUPP;
+	if (monitor->state != LATMON_STATE_RUNNING)
+		return -ENODATA;
+	if (fire(&monitor->trigger, 0, latmon_now()))
+		wake_up_interruptible_all(&monitor->notify.readers);
 	return 0;
 }
 

@@ -53,7 +53,7 @@ struct latmon_pending {
 	u64 committed; /* where the ring's whole records end */
 	u64 unexplained;
 	u64 uncharged_steps[2];
-	struct latmon_pending_wait *worst[2][LATMON_ALL_KINDS];
+	struct latmon_pending_wait *worst[2][LATMON_MAX_KINDS];
 	struct latmon_pending_wait *waits; /* LATMON_PENDING of them, if the monitor wants causes */
 };
 
@@ -79,11 +79,21 @@ struct latmon_long_sleep {
 	u64 ns;
 };
 
+/* One CPU's in one interval. The rows in use come first. */
+struct latmon_sources {
+	u32 names[LATMON_SOURCE_ROWS]; /* these two as the CPU trace knows them */
+	u32 senders[LATMON_SOURCE_ROWS];
+	u64 votes[LATMON_SOURCE_ROWS];
+	struct latmon_source rows[LATMON_SOURCE_ROWS];
+};
+
 /* Double-buffered: the CPU fills one while the latest snapshot holds the other. */
 struct latmon_counters {
 	struct latmon_rows *rows;		  /* the monitor's for the same interval, or NULL */
 	struct latmon_microseconds *microseconds; /* or NULL */
 	struct latmon_syscall_table *syscalls;	  /* or NULL */
+	struct latmon_sources *sources;		  /* or NULL */
+	struct latmon_loops *loops;		  /* as for @rows */
 	struct latmon_cpu_stats stats;
 };
 
@@ -113,18 +123,26 @@ struct latmon_monitor_cpu {
 	u64 stall_threshold_ns[2]; /* the second is for real-time and deadline tasks */
 	struct latmon_monitor *monitor;
 	u64 syscall_threshold_ns;
+	u64 interruption_threshold_ns;
 	u64 skipped_spikes;
+	u64 latest_record_ns; /* other than a switch's */
+	u64 request_ns;	      /* of the latest REQUEST record */
 	bool attached;
+	bool interruptions;
+	bool interrupts_any; /* they count for ordinary tasks too */
 	struct latmon_ring ring;
 	struct latmon_pending pending;
 	struct latmon_budget wait_budgets[2]; /* the second is for real-time and deadline tasks */
 	struct latmon_budget stack_budget;    /* for late ticks */
+	struct latmon_budget interruption_budget;
+	struct hrtimer cycle_timer;
 	struct latmon_sampler sampler;
 	struct latmon_last_next last_next;
 	struct latmon_samples samples;
 	struct rcu_head rcu;
 	struct latmon_counters buffers[2];
-	u64 extras[]; /* the counters' system calls and microseconds, then the pending waits */
+	u64 extras
+		[]; /* the counters' system calls, sources and microseconds, then the pending waits */
 };
 
 struct latmon_notify {
@@ -147,13 +165,19 @@ struct latmon_trigger_state {
 	u64 delay_ns;
 };
 
+enum latmon_unfinished_type {
+	LATMON_UNFINISHED_WAITS,
+	LATMON_UNFINISHED_STALLS,
+	LATMON_UNFINISHED_CYCLES,
+	LATMON_UNFINISHED_TYPES,
+};
+
 /* Under monitor->lock. */
 struct latmon_intervals {
 	unsigned int live; /* which of each pair is being filled */
 	struct latmon_rows *rows[2];
-	struct latmon_unfinished *unfinished[2];
-	struct latmon_unfinished *stalled[2]; /* these two only with stalls */
-	struct latmon_open_stall *open_stall; /* room for unfinished.c to work in */
+	struct latmon_unfinished *unfinished[2][LATMON_UNFINISHED_TYPES]; /* NULL if not measured */
+	struct latmon_open_stall *open_stall; /* with stalls, room for unfinished.c to work in */
 	struct cpumask *cpus;		      /* those in the latest snapshot */
 	u32 syscall_rows;		      /* and how many of these they have */
 	bool has_snapshot;
@@ -195,6 +219,7 @@ struct latmon_monitor {
 	bool switches;
 	bool stalls;
 	struct latmon_long_sleep *long_sleeps;
+	struct latmon_cycles *cycles; /* or NULL */
 	struct latmon_alerts *alerts; /* or NULL */
 	u64 since_ns;		      /* its start, or the last resume */
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The tasks that are waiting or stalled right now, since a task makes no record until it runs.
+ * The tasks that are waiting, stalled or past their deadline right now, which have made no record yet.
  *
  * This goes from tasks to their slots, as a slot's task may not be followed. It goes by
  * id rather than along the task list so that it can yield between any two: a latency
@@ -11,6 +11,7 @@
 #include <linux/vmalloc.h>
 
 #include "compat.h"
+#include "monitor/cycles.h"
 #include "monitor/events.h"
 #include "monitor/filter.h"
 #include "monitor/monitor.h"
@@ -21,13 +22,13 @@
 /* A younger stall is not worth two switches to read its task's memory. */
 #define MIN_REMOTE_NS NSEC_PER_MSEC
 
-void latmon_unfinished_clear(struct latmon_unfinished *unfinished)
+void latmon_unfinished_clear(struct latmon_unfinished *const *lists)
 {
-	if (!unfinished)
-		return;
-	unfinished->total = 0;
-	unfinished->count = 0;
-	unfinished->syscalls = 0;
+	unsigned int type;
+
+	for (type = 0; type < LATMON_UNFINISHED_TYPES; type++)
+		if (lists[type])
+			memset(lists[type], 0, offsetof(struct latmon_unfinished, records));
 }
 
 static bool is_waiting(const struct task_struct *task)
@@ -74,7 +75,16 @@ static struct pid *keep_waiter(struct latmon_unfinished *unfinished, struct pid 
 	return dropped;
 }
 
-/* Under RCU: since when @pid's task seems to be in a stall that the monitor counts, or 0. */
+/* Under RCU, as are the next two: since when @pid's task has such a delay that counts, or 0. */
+static u64 waiting_since(const struct latmon_monitor *monitor, struct pid *pid, u64 until_ns)
+{
+	struct latmon_slot slot;
+
+	if (!observe(monitor, pid, until_ns, &slot))
+		return 0;
+	return latmon_wait_start(&slot) - latmon_wait_timer_late(&slot);
+}
+
 static u64 stalled_since(const struct latmon_monitor *monitor, struct pid *pid, u64 until_ns)
 {
 	struct task_struct *task = pid_task(pid, PIDTYPE_PID);
@@ -89,7 +99,20 @@ static u64 stalled_since(const struct latmon_monitor *monitor, struct pid *pid, 
 		return 0;
 	/* latmon_stall_observe() checks it properly. */
 	start_ns = data_race(latmon_stall_start(slot));
-	return start_ns < until_ns && latmon_stalls_passes(monitor, task, slot) ? start_ns : 0;
+	return start_ns < until_ns && latmon_filter_passes_user(monitor->filter, task, slot) ?
+		       start_ns :
+		       0;
+}
+
+static u64 overdue_since(const struct latmon_monitor *monitor, struct pid *pid, u64 until_ns)
+{
+	struct task_struct *task = pid_task(pid, PIDTYPE_PID);
+	struct latmon_delay delay;
+
+	if (!task || !cpumask_test_cpu(task_cpu(task), monitor->cpus) ||
+	    !latmon_cycles_overdue(monitor->cycles, task, until_ns, false, &delay))
+		return 0;
+	return delay.sleep.start_ns;
 }
 
 /* Under RCU. */
@@ -106,55 +129,59 @@ static bool is_in_syscall(const struct latmon_monitor *monitor, struct pid *pid)
 	       latmon_filter_passes(monitor->filter, task, slot);
 }
 
-static void find_waiters(struct latmon_unfinished *unfinished, struct latmon_unfinished *stalled,
-			 const struct latmon_monitor *monitor)
+/* Under RCU. */
+static void begin_record(struct latmon_wait *record, struct latmon_delay *delay,
+			 const struct latmon_monitor *monitor, struct task_struct *task,
+			 const struct latmon_slot *slot)
 {
-	struct latmon_slot slot;
-	struct pid *pid;
-	int id = 0;
-
-	do {
-		struct pid *dropped = NULL, *dropped_stall = NULL;
-		u64 since_ns;
-
-		id++;
-		rcu_read_lock();
-		pid = idr_get_next(&init_pid_ns.idr, &id);
-		unfinished->syscalls += is_in_syscall(monitor, pid);
-		if (pid && observe(monitor, pid, unfinished->time_ns, &slot))
-			dropped = keep_waiter(unfinished, pid,
-					      latmon_wait_start(&slot) -
-						      latmon_wait_timer_late(&slot));
-		since_ns = stalled ? stalled_since(monitor, pid, unfinished->time_ns) : 0;
-		if (since_ns)
-			dropped_stall = keep_waiter(stalled, pid, since_ns);
-		rcu_read_unlock();
-		put_pid(dropped_stall);
-		put_pid(dropped);
-		cond_resched();
-	} while (pid);
+	if (delay->sleep.cause) {
+		delay->max_causes = LATMON_MAX_CAUSES;
+		delay->max_stacks = LATMON_STALL_STACKS;
+	}
+	record->header = (struct latmon_record){
+		.type = latmon_delay_type(delay),
+		.size = latmon_wait_record_size(monitor, delay, monitor->causes),
+		.cpu = task_cpu(task),
+	};
+	latmon_wait_record_begin(record, (struct latmon_recipient){ monitor }, delay, task, slot);
 }
 
-/* Returns false if the wait has ended since it was found. Under RCU. */
-static bool begin_wait(struct latmon_wait *record, struct latmon_delay *delay,
-		       const struct latmon_monitor *monitor, struct pid *pid, u64 now)
+/* These three return false if the delay has ended since it was found. */
+static bool begin_wait(union latmon_unfinished_record *record, struct latmon_delay *delay,
+		       const struct latmon_monitor *monitor, const struct latmon_waiter *waiter,
+		       u64 now)
 {
 	struct task_struct *task;
 	struct latmon_slot slot;
 
-	task = observe(monitor, pid, now, &slot);
-	if (!task)
-		return false;
-	record->header.type = LATMON_RECORD_WAIT;
-	record->header.cpu = task_cpu(task);
-	latmon_delay_capture(delay, task, &slot, latmon_wait_start(&slot), now, record->header.cpu);
-	record->header.size = latmon_wait_record_size(monitor, delay, monitor->causes);
-	latmon_wait_record_begin(record, (struct latmon_recipient){ monitor }, delay, task, &slot);
-	return true;
+	rcu_read_lock();
+	task = observe(monitor, waiter->pid, now, &slot);
+	if (task) {
+		latmon_delay_capture(delay, task, &slot, latmon_wait_start(&slot), now,
+				     task_cpu(task));
+		begin_record(&record->wait, delay, monitor, task, &slot);
+	}
+	rcu_read_unlock();
+	return task;
 }
 
-/* Returns false if the stall has ended since it was found. */
-static bool begin_stall(struct latmon_stall *record, struct latmon_delay *delay,
+static bool begin_cycle(union latmon_unfinished_record *record, struct latmon_delay *delay,
+			const struct latmon_monitor *monitor, const struct latmon_waiter *waiter,
+			u64 now)
+{
+	struct task_struct *task;
+	bool found;
+
+	rcu_read_lock();
+	task = pid_task(waiter->pid, PIDTYPE_PID);
+	found = task && latmon_cycles_overdue(monitor->cycles, task, now, monitor->causes, delay);
+	if (found)
+		begin_record(&record->wait, delay, monitor, task, NULL);
+	rcu_read_unlock();
+	return found;
+}
+
+static bool begin_stall(union latmon_unfinished_record *record, struct latmon_delay *delay,
 			const struct latmon_monitor *monitor, const struct latmon_waiter *waiter,
 			u64 now)
 {
@@ -171,43 +198,63 @@ static bool begin_stall(struct latmon_stall *record, struct latmon_delay *delay,
 		latmon_stall_observe(task, stall);
 	if (stall->found) {
 		*delay = stall->delay;
-		delay->max_causes = LATMON_MAX_CAUSES;
-		delay->max_stacks = LATMON_STALL_STACKS;
-		record->wait.header = (struct latmon_record){
-			.type = LATMON_RECORD_STALL,
-			.size = latmon_wait_record_size(monitor, delay, monitor->causes),
-			.cpu = task_cpu(task),
-		};
 		rcu_read_lock();
 		latmon_stalls_adjust(delay, monitor, task, &stall->slot);
-		latmon_wait_record_begin(&record->wait, (struct latmon_recipient){ monitor }, delay,
-					 task, &stall->slot);
+		begin_record(&record->wait, delay, monitor, task, &stall->slot);
 		rcu_read_unlock();
-		record->circle = stall->circle;
+		record->stall.circle = stall->circle;
 		if (monitor->causes)
-			latmon_stall_record_put_stacks(record, monitor, &stall->stacks);
+			latmon_stall_record_put_stacks(&record->stall, monitor, &stall->stacks);
 	}
 	put_task_struct(task);
 	return stall->found;
 }
 
+static const struct {
+	typeof(waiting_since) *since;
+	typeof(begin_wait) *begin;
+} types[] = {
+	[LATMON_UNFINISHED_WAITS] = { waiting_since, begin_wait },
+	[LATMON_UNFINISHED_STALLS] = { stalled_since, begin_stall },
+	[LATMON_UNFINISHED_CYCLES] = { overdue_since, begin_cycle },
+};
+
+static void find_waiters(struct latmon_unfinished *const *lists,
+			 const struct latmon_monitor *monitor, u64 now)
+{
+	struct pid *pid;
+	int id = 0;
+
+	do {
+		struct pid *dropped[LATMON_UNFINISHED_TYPES] = {};
+		unsigned int type;
+
+		id++;
+		rcu_read_lock();
+		pid = idr_get_next(&init_pid_ns.idr, &id);
+		lists[LATMON_UNFINISHED_WAITS]->syscalls += is_in_syscall(monitor, pid);
+		for (type = 0; type < LATMON_UNFINISHED_TYPES; type++) {
+			const u64 since_ns = lists[type] ? types[type].since(monitor, pid, now) : 0;
+
+			if (since_ns)
+				dropped[type] = keep_waiter(lists[type], pid, since_ns);
+		}
+		rcu_read_unlock();
+		for (type = 0; type < LATMON_UNFINISHED_TYPES; type++)
+			put_pid(dropped[type]);
+		cond_resched();
+	} while (pid);
+}
+
 static void add_record(struct latmon_unfinished *unfinished, struct latmon_monitor *monitor,
-		       const struct latmon_waiter *waiter, bool is_stall)
+		       const struct latmon_waiter *waiter, enum latmon_unfinished_type type,
+		       u64 now)
 {
 	union latmon_unfinished_record *record = &unfinished->records[unfinished->count];
 	struct latmon_delay delay;
-	bool found;
 
 	memset(record, 0, sizeof(*record));
-	if (is_stall) {
-		found = begin_stall(&record->stall, &delay, monitor, waiter, unfinished->time_ns);
-	} else {
-		rcu_read_lock();
-		found = begin_wait(&record->wait, &delay, monitor, waiter->pid,
-				   unfinished->time_ns);
-		rcu_read_unlock();
-	}
-	if (!found) {
+	if (!types[type].begin(record, &delay, monitor, waiter, now)) {
 		unfinished->total--;
 		return;
 	}
@@ -221,34 +268,29 @@ static void add_record(struct latmon_unfinished *unfinished, struct latmon_monit
 		rt_mutex_unlock(&monitor->explainer_lock);
 	}
 	/* A circle is named only with all of its tasks. */
-	if (is_stall && record->stall.circle >> (1 + record->stall.holder_count))
+	if (type == LATMON_UNFINISHED_STALLS &&
+	    record->stall.circle >> (1 + record->stall.holder_count))
 		record->stall.circle = 0;
 }
 
-static void add_records(struct latmon_unfinished *unfinished, struct latmon_monitor *monitor,
-			bool are_stalls)
-{
-	const u32 found = min_t(u32, unfinished->total, LATMON_MAX_UNFINISHED);
-	u32 i;
-
-	for (i = 0; i < found; i++) {
-		add_record(unfinished, monitor, &unfinished->waiters[i], are_stalls);
-		put_pid(unfinished->waiters[i].pid);
-		cond_resched();
-	}
-}
-
 /* While the monitor runs, so that the tracker does. May sleep. */
-void latmon_unfinished_collect(struct latmon_unfinished *unfinished,
-			       struct latmon_unfinished *stalled, struct latmon_monitor *monitor)
+void latmon_unfinished_collect(struct latmon_unfinished *const *lists,
+			       struct latmon_monitor *monitor)
 {
-	latmon_unfinished_clear(unfinished);
-	latmon_unfinished_clear(stalled);
-	unfinished->time_ns = latmon_now();
-	find_waiters(unfinished, stalled, monitor);
-	add_records(unfinished, monitor, false);
-	if (stalled) {
-		stalled->time_ns = unfinished->time_ns;
-		add_records(stalled, monitor, true);
+	/* One moment for all, so that their order holds. */
+	const u64 now = latmon_now();
+	unsigned int type, i;
+
+	latmon_unfinished_clear(lists);
+	find_waiters(lists, monitor, now);
+	for (type = 0; type < LATMON_UNFINISHED_TYPES; type++) {
+		const u32 found =
+			lists[type] ? min_t(u32, lists[type]->total, LATMON_MAX_UNFINISHED) : 0;
+
+		for (i = 0; i < found; i++) {
+			add_record(lists[type], monitor, &lists[type]->waiters[i], type, now);
+			put_pid(lists[type]->waiters[i].pid);
+			cond_resched();
+		}
 	}
 }

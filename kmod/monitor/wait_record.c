@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Writing a delay and its causes as a struct latmon_wait or _stall, for a ring, alert or snapshot. */
+/* Writing a delay and its causes as a struct latmon_wait, _stall or _cycle, for a ring, alert or snapshot. */
+#include "core/fields.h"
 #include "monitor/records.h"
 #include "trace/cpu_trace.h"
 
@@ -28,6 +29,8 @@ static u32 cause_offset(const struct latmon_delay *delay, bool explained)
 {
 	if (!delay->sleep.cause)
 		return sizeof(struct latmon_wait);
+	if (latmon_delay_is_cycle(delay))
+		return sizeof(struct latmon_cycle) + (explained ? LATMON_STALL_HOLDERS_SIZE : 0);
 	if (!explained)
 		return sizeof(struct latmon_stall);
 	return LATMON_STALL_HOLDERS_OFFSET +
@@ -97,6 +100,17 @@ static void fill_stall(struct latmon_stall *record, const struct latmon_delay *d
 	record->holder_size = sizeof(struct latmon_task);
 }
 
+static void fill_cycle(struct latmon_cycle *record, const struct latmon_delay *delay)
+{
+	record->wait.wait_ns = latmon_delay_ns(delay);
+	record->wait.kind = LATMON_KIND_CYCLE;
+	record->wait.flags = delay->sleep.flags;
+	record->release_ns = delay->stage.release_ns;
+	record->deadline_ns = delay->deadline_ns;
+	record->syscall = delay->sleep.syscall;
+	record->holder_size = sizeof(struct latmon_task);
+}
+
 void latmon_wait_record_begin(struct latmon_wait *record, struct latmon_recipient recipient,
 			      const struct latmon_delay *delay, struct task_struct *task,
 			      const struct latmon_slot *slot)
@@ -105,7 +119,9 @@ void latmon_wait_record_begin(struct latmon_wait *record, struct latmon_recipien
 	struct pid_namespace *ns = latmon_recipient_ns(recipient);
 
 	record->time_ns = delay->end_ns;
-	if (delay->sleep.cause) {
+	if (latmon_delay_is_cycle(delay)) {
+		fill_cycle(container_of(record, struct latmon_cycle, wait), delay);
+	} else if (delay->sleep.cause) {
 		fill_stall(container_of(record, struct latmon_stall, wait), delay);
 	} else {
 		record->timer_late_ns = latmon_wait_timer_late(slot);
@@ -119,7 +135,8 @@ void latmon_wait_record_begin(struct latmon_wait *record, struct latmon_recipien
 	latmon_identity_capture(&record->task, task);
 	latmon_identity_export(&record->task, ns, delay->end_ns);
 	fill_waker(&record->waker, monitor, ns, slot,
-		   !slot->preempted && slot->waking_ns && !delay->sleep.reclaim);
+		   !latmon_delay_is_cycle(delay) && !slot->preempted && slot->waking_ns &&
+			   !delay->sleep.reclaim);
 	if (monitor->causes)
 		fill_unknown_cause(record);
 }
@@ -139,18 +156,33 @@ void latmon_stall_record_put_stacks(struct latmon_stall *record,
 	record->wait.flags |= stacks->user_cut ? LATMON_STALL_USER_CUT : 0;
 }
 
-/* Only a stall for a lock has holders. Returns them as the record has them. */
-static const struct latmon_task *put_holders(struct latmon_stall *record, struct pid_namespace *ns,
+/* NULL unless it is a cycle or a stall for a lock, with room for them before its causes. */
+static struct latmon_array *holders_of(struct latmon_wait *record)
+{
+	if (record->header.type == LATMON_RECORD_CYCLE &&
+	    record->cause_offset > sizeof(struct latmon_cycle))
+		return (void *)record + offsetof(struct latmon_cycle, holder_offset);
+	if (record->cause_offset > LATMON_STALL_HOLDERS_OFFSET)
+		return (void *)record + offsetof(struct latmon_stall, holder_offset);
+	return NULL;
+}
+
+/* Returns them as the record has them, or NULL. */
+static const struct latmon_task *put_holders(struct latmon_wait *record, struct pid_namespace *ns,
 					     const struct latmon_explanation *explanation)
 {
-	struct latmon_task *holders = (void *)record + LATMON_STALL_HOLDERS_OFFSET;
+	struct latmon_array *array = holders_of(record);
+	struct latmon_task *holders;
 	unsigned int i;
 
-	record->holder_offset = LATMON_STALL_HOLDERS_OFFSET;
-	record->holder_count = explanation->holder_count;
+	if (!array || !explanation->holder_count)
+		return NULL;
+	array->offset = record->cause_offset - LATMON_STALL_HOLDERS_SIZE;
+	array->count = explanation->holder_count;
+	holders = (void *)record + array->offset;
 	for (i = 0; i < explanation->holder_count; i++) {
 		holders[i] = explanation->holders[i];
-		latmon_identity_export(&holders[i], ns, record->wait.time_ns);
+		latmon_identity_export(&holders[i], ns, record->time_ns);
 	}
 	return holders;
 }
@@ -160,13 +192,10 @@ void latmon_wait_record_explain(struct latmon_wait *record, struct latmon_recipi
 {
 	struct latmon_cause *causes = (void *)record + record->cause_offset;
 	u32 offset = record->cause_offset + explanation->count * sizeof(*causes);
-	const struct latmon_task *holders = NULL;
+	const struct latmon_task *holders =
+		put_holders(record, latmon_recipient_ns(recipient), explanation);
 	unsigned int i, n;
 
-	/* A record that has no room for holders would have them on top of its causes. */
-	if (explanation->holder_count && record->cause_offset > LATMON_STALL_HOLDERS_OFFSET)
-		holders = put_holders(container_of(record, struct latmon_stall, wait),
-				      latmon_recipient_ns(recipient), explanation);
 	record->cause_count = explanation->count;
 	record->flags |= explanation->estimated ? LATMON_WAIT_ESTIMATED : 0;
 	for (i = 0; i < explanation->count; i++) {

@@ -16,7 +16,13 @@ struct latmon_cpu {
 	const void *task;		      /* the last to switch in; only compared */
 	struct latmon_slot *slot;	      /* its slot, so that its switch-out needs no lookup */
 	u64 untracked;
-	unsigned int streams;  /* how many want to see every switch */
+	union {
+		struct {
+			u16 streams;	 /* how many want to see every switch */
+			u16 interrupted; /* its task has an interruption that the next switch ends */
+		};
+		u32 switch_work;
+	};
 	unsigned int read_seq; /* odd under latmon_read_lock() */
 	bool stopped_samplers; /* some wait for this CPU to leave idle */
 };

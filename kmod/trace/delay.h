@@ -3,6 +3,7 @@
 #ifndef _LATMON_DELAY_H
 #define _LATMON_DELAY_H
 
+#include "core/loop.h"
 #include "core/wait.h"
 #include "trace/throttle.h"
 
@@ -14,18 +15,24 @@ struct latmon_sleep {
 	u32 limit_pages;
 	u32 link; /* to the holder's entry as of the end; for reclaim, to the task's own */
 	u32 syscall;
-	u8 cause; /* a reason, LATMON_CAUSE_SLEEP or _UNKNOWN; or 0 for a plain wait */
+	u8 cause; /* a reason, LATMON_CAUSE_SLEEP or _UNKNOWN; _RUNNING for a cycle; or 0 for a wait */
 	u8 name;
 	u8 flags;     /* LATMON_STALL_* */
 	bool reclaim; /* the task was not asleep, but in reclaim or compaction */
 };
 
-/* A wait or a stall that has ended, or that is looked at while it lasts. */
+/* A wait, stall or cycle that has ended, or that is looked at while it lasts. */
 struct latmon_delay {
 	u64 end_ns;
 	struct latmon_sleep sleep;
 	struct latmon_limits limits;
-	struct latmon_leg legs[1 + LATMON_MAX_LEGS]; /* the first is the timer's lateness */
+	union {
+		struct latmon_leg legs[1 + LATMON_MAX_LEGS]; /* the first is the timer's lateness */
+		struct {
+			struct latmon_stage stage; /* of a cycle, which can have ended earlier */
+			u64 deadline_ns;
+		};
+	};
 	u8 leg_count;
 	bool brief; /* as for struct latmon_walk */
 
@@ -37,6 +44,28 @@ struct latmon_delay {
 static inline u64 latmon_delay_ns(const struct latmon_delay *delay)
 {
 	return delay->end_ns - delay->sleep.start_ns;
+}
+
+static inline bool latmon_delay_is_cycle(const struct latmon_delay *delay)
+{
+	return delay->sleep.cause == LATMON_CAUSE_RUNNING;
+}
+
+static inline bool latmon_delay_is_stall(const struct latmon_delay *delay)
+{
+	return delay->sleep.cause && !latmon_delay_is_cycle(delay);
+}
+
+/* Makes @delay the cycle that ends with @stage, as it is reported @now. */
+static inline void latmon_delay_of_stage(struct latmon_delay *delay,
+					 const struct latmon_stage *stage, u64 now)
+{
+	*delay = (struct latmon_delay){
+		.end_ns = now,
+		.sleep = { .start_ns = now - (stage->end_ns - stage->release_ns),
+			   .cause = LATMON_CAUSE_RUNNING },
+		.stage = *stage,
+	};
 }
 
 /* Makes @delay an instant. */
@@ -51,8 +80,9 @@ static inline void latmon_delay_empty(struct latmon_delay *delay, u64 now)
 }
 
 /*
- * While a task owns a lock that another waits for, each CPU logs what it sees of it. The entries
- * of one task are linked across CPUs, newest first, and it was running between them.
+ * While a task owns a lock that another waits for, or is followed for its cycles, each CPU logs
+ * what it sees of it. The entries of one task are linked across CPUs, newest first, and it was
+ * running between them. A stage of a pipeline has an entry too, which is in no such list.
  */
 #define LATMON_HOLDER_ENTRIES 512
 

@@ -5,6 +5,8 @@
 /* The most entries of holders that one explanation reads, and what each costs in steps. */
 #define MAX_ENTRIES 128
 #define ENTRY_STEPS 4
+/* What a cycle is taken to cost beforehand. */
+#define CYCLE_STEPS 40
 
 static const struct latmon_task nobody = { .tid = LATMON_NONE, .pid = LATMON_NONE };
 
@@ -71,7 +73,10 @@ unsigned int latmon_delay_estimate(struct latmon_delay *delay)
 						min_t(u64, irqs, LATMON_BRIEF_IRQS) :
 					runs + irqs;
 	}
-	if (delay->sleep.link || delay->sleep.cause == LATMON_CAUSE_LOCK)
+	if (latmon_delay_is_cycle(delay))
+		steps = CYCLE_STEPS;
+	if (delay->sleep.link || delay->sleep.cause == LATMON_CAUSE_LOCK ||
+	    latmon_delay_is_cycle(delay))
 		stacks = LATMON_MAX_CAUSES;
 	delay->max_stacks = min_t(unsigned int, stacks,
 				  delay->sleep.cause ? LATMON_STALL_STACKS : LATMON_NAMED_CAUSES);
@@ -227,8 +232,8 @@ static struct latmon_share share_of(const struct latmon_explainer *explainer,
 	};
 
 	piece.task.cgroup_id = sleep->cgroup_id;
-	if (sleep->cause == LATMON_CAUSE_SLEEP && via)
-		piece.task = explainer->result.holders[via - 1];
+	if (sleep->cause == LATMON_CAUSE_SLEEP || sleep->cause == LATMON_CAUSE_RUNNING)
+		piece.task = via ? explainer->result.holders[via - 1] : explainer->own;
 	return piece;
 }
 
@@ -258,31 +263,80 @@ static void note_sample(struct latmon_chain_link *holder, u32 link, u64 ns, u64 
 	}
 }
 
+/* Samples come newest first, and each stands for the running that followed it. */
+static void note_sighting(struct latmon_explainer *explainer,
+			  const struct latmon_holder_entry *entry, u32 link, u64 ns)
+{
+	struct latmon_frames *frames = explainer->result.stacks;
+	struct latmon_sighting sighting = { .ns = ns ?: 1, .link = link };
+	unsigned int i;
+
+	latmon_stacks_copy(&trace_of(latmon_link_cpu(link))->stacks, entry->stack, frames);
+	if (!frames->user_depth || explainer->sighting_count == LATMON_MAX_SIGHTINGS)
+		return;
+	sighting.leaf = frames->frame[0];
+	for (i = frames->depth ?: 1; i < frames->depth + frames->user_depth; i++)
+		sighting.callers = latmon_scramble(sighting.callers ^ frames->frame[i]);
+	explainer->sightings[explainer->sighting_count++] = sighting;
+}
+
+/* Charges the end of @window, back to @start_ns, to a task that ran on @cpu and its interrupts. */
+static void charge_running(struct latmon_explainer *explainer, const struct latmon_share *running,
+			   struct window *window, u64 start_ns, u32 cpu)
+{
+	const struct latmon_span span = {
+		.start_ns = clamp(start_ns, window->start_ns, window->end_ns),
+		.end_ns = window->end_ns,
+		.cpu = cpu,
+		.running = running,
+	};
+
+	latmon_cpu_trace_walk(trace_of(cpu), &explainer->walk);
+	explainer->walk.brief = explainer->brief;
+	explainer->agg.via = window->via;
+	latmon_aggregate_span(&explainer->agg, &explainer->walk, &span);
+	explainer->result.steps += explainer->walk.steps;
+	window->end_ns = span.start_ns;
+}
+
 static void charge_delay(struct latmon_explainer *explainer, const struct latmon_delay *delay,
 			 struct window window);
 
 /*
- * Charges @window to what one task did, from the entry that @delay links to backwards, and its running to
- * @running. Leaves in @window the part for which the entries are gone.
+ * Charges @window to what one task did, from the entry that @link led to at @before_ns backwards,
+ * and its running to @running. Leaves in @window the part for which the entries are gone.
  */
-static void follow(struct latmon_explainer *explainer, const struct latmon_delay *delay,
+static void follow(struct latmon_explainer *explainer, u32 link, u64 before_ns,
 		   const struct latmon_share *running, struct window *window)
 {
 	struct latmon_holder_entry *entry = &explainer->entries[window->depth - 1];
 	const u64 middle_ns = window->start_ns + (window->end_ns - window->start_ns) / 2;
-	u32 link = delay->sleep.link;
+	const bool in_cycle = running->type == LATMON_CAUSE_RUNNING;
+	u64 unseen_ns = 0;
 
 	for (; link != LATMON_NO_LINK && window->end_ns > window->start_ns;
 	     link = entry->previous) {
 		struct window part;
 
-		if (!explainer->entries_left || !latmon_holder_read(link, delay->end_ns, entry))
+		if (!explainer->entries_left || !latmon_holder_read(link, before_ns, entry) ||
+		    latmon_delay_is_cycle(&entry->delay) ||
+		    (in_cycle && entry->task.tid != running->task.tid))
 			return;
 		explainer->entries_left--;
-		charge(explainer, *running, window, entry->delay.end_ns);
-		if (entry->stack && window->via && entry->delay.end_ns > window->start_ns)
-			note_sample(&explainer->chain[window->via - 1], link, entry->delay.end_ns,
-				    middle_ns);
+		unseen_ns += latmon_elapsed(entry->delay.end_ns, window->end_ns);
+		if (in_cycle)
+			charge_running(explainer, running, window, entry->delay.end_ns,
+				       latmon_link_cpu(link));
+		else
+			charge(explainer, *running, window, entry->delay.end_ns);
+		if (entry->stack && entry->delay.end_ns > window->start_ns) {
+			if (in_cycle)
+				note_sighting(explainer, entry, link, unseen_ns);
+			else if (window->via)
+				note_sample(&explainer->chain[window->via - 1], link,
+					    entry->delay.end_ns, middle_ns);
+			unseen_ns = 0;
+		}
 		part = *window;
 		part.start_ns =
 			clamp(entry->delay.sleep.start_ns, window->start_ns, window->end_ns);
@@ -315,7 +369,7 @@ static void follow_holder(struct latmon_explainer *explainer, const struct latmo
 	       entry->delay.end_ns);
 	running.task = entry->task;
 	held.depth++;
-	follow(explainer, delay, &running, &held);
+	follow(explainer, delay->sleep.link, delay->end_ns, &running, &held);
 	window->end_ns = held.end_ns;
 }
 
@@ -332,12 +386,80 @@ static void charge_delay(struct latmon_explainer *explainer, const struct latmon
 	if (window.depth < ARRAY_SIZE(explainer->entries)) {
 		if (delay->sleep.reclaim) {
 			window.depth++;
-			follow(explainer, delay, &piece, &window);
+			follow(explainer, delay->sleep.link, delay->end_ns, &piece, &window);
 		} else {
 			follow_holder(explainer, delay, &window);
 		}
 	}
 	charge(explainer, piece, &window, 0);
+}
+
+static void charge_own(struct latmon_explainer *explainer, enum latmon_cause_type type,
+		       struct window *window, u64 start_ns)
+{
+	const struct latmon_sleep sleep = { .cause = type, .syscall = LATMON_NONE };
+
+	charge(explainer, share_of(explainer, &sleep, window->via), window, start_ns);
+}
+
+/* Charges the part of @window that is the thread's own in @stage. */
+static void charge_stage(struct latmon_explainer *explainer, const struct latmon_stage *stage,
+			 struct window *window)
+{
+	const struct latmon_sleep sleep = { .cause = LATMON_CAUSE_RUNNING, .syscall = LATMON_NONE };
+	const struct latmon_share running = share_of(explainer, &sleep, window->via);
+	struct window own = *window;
+
+	own.start_ns = clamp(stage->begin_ns, window->start_ns, window->end_ns);
+	explainer->sighting_count = 0;
+	follow(explainer, stage->link, stage->end_ns, &running, &own);
+	charge_own(explainer, LATMON_CAUSE_UNKNOWN, &own, 0);
+	window->end_ns = own.start_ns;
+	if (explainer->sighting_count)
+		explainer->seen_links[window->via] =
+			latmon_commonest(explainer->sightings, explainer->sighting_count)->link;
+}
+
+/* From its last stage back to its first. */
+static void charge_cycle(struct latmon_explainer *explainer, struct latmon_stage stage)
+{
+	struct window window = { stage.release_ns, stage.end_ns, .depth = 1 };
+	struct latmon_holder_entry *entry = explainer->entries;
+
+	memset(explainer->seen_links, 0, sizeof(explainer->seen_links));
+	explainer->own = latmon_holder_read(stage.link, stage.end_ns, entry) ? entry->task : nobody;
+	for (;;) {
+		charge_stage(explainer, &stage, &window);
+		if (!stage.upstream)
+			break;
+		if (latmon_holder_read(stage.upstream, stage.begin_ns, entry) &&
+		    latmon_delay_is_cycle(&entry->delay) &&
+		    entry->delay.stage.release_ns == stage.release_ns)
+			window.via = add_holder(explainer, &entry->task, window.via);
+		else
+			window.via = 0;
+		if (!window.via) {
+			charge_own(explainer, LATMON_CAUSE_UNKNOWN, &window, 0);
+			return;
+		}
+		stage = entry->delay.stage;
+	}
+	charge_own(explainer, LATMON_CAUSE_SLACK, &window, stage.release_ns + stage.overrun_ns);
+	charge_own(explainer, LATMON_CAUSE_OVERRUN, &window, 0);
+}
+
+/* Gives the @i-th cause, which is a stage's running, the place where that was seen most. */
+static void describe_running(struct latmon_explainer *explainer, unsigned int i)
+{
+	const u32 link = explainer->seen_links[explainer->shares[i].via];
+	struct latmon_cause *cause = &explainer->result.causes[i];
+	struct latmon_holder_entry *sample = explainer->entries;
+
+	if (!latmon_holder_read(link, latmon_now(), sample) || sample->task.tid != cause->task.tid)
+		return;
+	latmon_stacks_copy(&trace_of(latmon_link_cpu(link))->stacks, sample->stack,
+			   &explainer->result.stacks[i]);
+	cause->syscall = sample->delay.sleep.syscall;
 }
 
 /* Adds to the @i-th cause of a stall the holders that lead to it, and where a holder was running. */
@@ -377,7 +499,11 @@ const struct latmon_explanation *latmon_explain(struct latmon_explainer *explain
 	result->holder_count = 0;
 	explainer->entries_left = MAX_ENTRIES;
 	explainer->brief = delay->brief;
-	charge_delay(explainer, delay, (struct window){ delay->sleep.start_ns, delay->end_ns });
+	if (latmon_delay_is_cycle(delay))
+		charge_cycle(explainer, delay->stage);
+	else
+		charge_delay(explainer, delay,
+			     (struct window){ delay->sleep.start_ns, delay->end_ns });
 	/* Rolling up goes over the shares a few times. */
 	result->steps +=
 		explainer->agg.count + ENTRY_STEPS * (MAX_ENTRIES - explainer->entries_left);
@@ -389,6 +515,8 @@ const struct latmon_explanation *latmon_explain(struct latmon_explainer *explain
 		describe_share(&explainer->shares[i], cause, &result->stacks[i]);
 		if (result->holder_count)
 			describe_chain(explainer, i);
+		if (cause->type == LATMON_CAUSE_RUNNING)
+			describe_running(explainer, i);
 		if ((cause->mixed & (LATMON_MIXED_COMM | LATMON_MIXED_PID)) == LATMON_MIXED_COMM)
 			latmon_identity_name_process(cause->name, cause->task.pid, delay->end_ns);
 		cond_resched();

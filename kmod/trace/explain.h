@@ -4,12 +4,13 @@
 #define _LATMON_EXPLAIN_H
 
 #include "core/causes.h"
+#include "core/commonest.h"
 #include "trace/delay.h"
 #include "trace/stack.h"
 
 /* What an explanation costs before its first step, in the steps of core/budget.h. */
 #define LATMON_FIXED_STEPS 20
-/* Of the causes of a stall, this many get a stack. */
+/* Of the causes of a stall or a cycle, this many get a stack. */
 #define LATMON_STALL_STACKS 3
 
 /* Under RCU. @end_ns is never before @start_ns. */
@@ -44,6 +45,12 @@ struct latmon_explainer {
 	struct latmon_holder_entry entries[LATMON_MAX_HOLDERS + 1]; /* one for each depth */
 	unsigned int entries_left;
 	bool brief;
+
+	/* For a cycle. */
+	struct latmon_task own;
+	u32 seen_links[1 + LATMON_MAX_HOLDERS]; /* by via, to the commonest sample of a stage */
+	unsigned int sighting_count;		/* in the stage that is being followed */
+	struct latmon_sighting sightings[LATMON_MAX_SIGHTINGS];
 };
 
 /* May sleep. The caller makes sure that a monitor with causes runs until it returns. */

@@ -110,11 +110,32 @@ void latmon_holder_waking(struct latmon_slot *slot, struct task_struct *task, u6
 	WRITE_ONCE(state->holder_link, log_entry(current, &release));
 }
 
-void latmon_holder_interrupt(struct latmon_cpu_trace *trace, u64 now)
+void latmon_holder_sample(struct latmon_slot *slot, struct pt_regs *regs, u64 now)
+{
+	struct latmon_cpu_trace *trace = latmon_cpu_trace_of(this_cpu_ptr(&latmon_cpus));
+	struct latmon_holder_entry sample = { .previous = READ_ONCE(slot->stall.last_link) };
+
+	latmon_delay_empty(&sample.delay, now);
+	if (trace && regs) {
+		sample.stack =
+			latmon_stacks_keep(&trace->stacks, regs, trace->history.runs->count, true);
+		sample.delay.sleep.syscall = latmon_syscall_of(current, task_pt_regs(current));
+	}
+	WRITE_ONCE(slot->stall.last_link, log_entry(current, &sample));
+}
+
+u32 latmon_holder_log_stage(const struct latmon_stage *stage)
+{
+	struct latmon_holder_entry entry = { .previous = LATMON_LINK_LOST };
+
+	latmon_delay_of_stage(&entry.delay, stage, stage->end_ns);
+	return log_entry(current, &entry);
+}
+
+void latmon_holder_interrupt(u64 now)
 {
 	struct latmon_slot *slot = latmon_stall_own_slot();
 	struct pt_regs *regs = get_irq_regs();
-	struct latmon_holder_entry sample;
 	unsigned int order;
 
 	if (!slot)
@@ -125,12 +146,7 @@ void latmon_holder_interrupt(struct latmon_cpu_trace *trace, u64 now)
 	    order <= READ_ONCE(slot->stall.sample_order))
 		return;
 	WRITE_ONCE(slot->stall.sample_order, order);
-	sample = (struct latmon_holder_entry){
-		.previous = READ_ONCE(slot->stall.last_link),
-		.stack = latmon_stacks_keep(&trace->stacks, regs, trace->history.runs->count, true),
-	};
-	latmon_delay_empty(&sample.delay, now);
-	WRITE_ONCE(slot->stall.last_link, log_entry(current, &sample));
+	latmon_holder_sample(slot, regs, now);
 }
 
 /* The tasks that each wait for the next, as they are looked at. */
@@ -220,6 +236,13 @@ static u32 log_holder(struct chain *chain, struct task_struct *task, bool follow
 	return link;
 }
 
+u32 latmon_holder_look(struct task_struct *task, u64 now)
+{
+	struct chain chain = { .now = now };
+
+	return log_holder(&chain, task, true);
+}
+
 u32 latmon_holder_confirm(const void *owner, u64 now)
 {
 	struct chain chain = { .now = now, .count = 1, .tasks = { current } };
@@ -239,14 +262,12 @@ u32 latmon_holder_confirm(const void *owner, u64 now)
 static bool observe_reclaim(struct latmon_open_stall *stall, struct task_struct *task,
 			    struct pt_regs *regs, const struct latmon_slot *live)
 {
-	struct chain chain = { .now = stall->now };
-
 	/* The task writes it meanwhile, which the check of reclaim_ns finds out. */
 	stall->slot = data_race(*live);
 	if (!stall->slot.stall.reclaims || stall->slot.stall.reclaim_ns >= stall->now)
 		return false;
 	latmon_reclaim_capture(&stall->delay, task, regs, &stall->slot, stall->now);
-	stall->delay.sleep.link = log_holder(&chain, task, true);
+	stall->delay.sleep.link = latmon_holder_look(task, stall->now);
 	return READ_ONCE(live->stall.reclaim_ns) == stall->slot.stall.reclaim_ns;
 }
 

@@ -13,6 +13,7 @@
 #endif
 
 #include "compat.h"
+#include "trace/interrupted.h"
 #include "trace/interrupts.h"
 #include "trace/resched.h"
 #include "trace/stall.h"
@@ -54,10 +55,19 @@ static void note_masking(struct latmon_cpu_trace *trace, struct pt_regs *regs, u
 	trace->masked = NULL;
 }
 
+static bool is_ipi_vector(u32 name)
+{
+	return name >= LATMON_NAME_RESCHEDULE && name <= LATMON_NAME_IRQ_WORK;
+}
+
 static void enter_irq(struct latmon_cpu_trace *trace, u32 name, bool may_request)
 {
 	const u64 now = latmon_now();
 
+	if (latmon_interruptions_wanted() || latmon_in_interruption())
+		latmon_interrupted_enter(LATMON_CAUSE_IRQ, name,
+					 trace->history.irq_depth || trace->history.softirq_name,
+					 may_request || is_ipi_vector(name), now);
 	if (!trace->history.irq_depth) {
 		trace->irq_ns = now;
 		/* A hog may not have switched since the trace began. */
@@ -69,7 +79,7 @@ static void enter_irq(struct latmon_cpu_trace *trace, u32 name, bool may_request
 			note_masking(trace, get_irq_regs(), now);
 			if (unlikely(cpu->task != current ||
 				     READ_ONCE(cpu->slot->policy) != current->policy))
-				latmon_holder_interrupt(trace, now);
+				latmon_holder_interrupt(now);
 		}
 		if (trace->resched.need_resched_ns | READ_ONCE(trace->resched.outranked_ns))
 			latmon_resched_irq_enter(trace, may_request, now);
@@ -93,6 +103,8 @@ static void exit_irq(void)
 		trace->irq_ns = 0;
 		trace->irq_stack = 0;
 	}
+	if (latmon_in_interruption())
+		latmon_interrupted_exit(LATMON_CAUSE_IRQ, now);
 }
 
 /* With interrupts off. */
@@ -146,6 +158,8 @@ static void probe_nmi(void *data, void *handler, s64 length_ns, int handled)
 
 	if (trace && length_ns >= LATMON_MIN_STAY_NS / 2)
 		WRITE_ONCE(trace->nmi_ns, latmon_now());
+	if (latmon_interruptions_wanted() && length_ns >= 0)
+		latmon_interrupted_nmi(length_ns);
 }
 
 /* All vectors share one event class, so one prototype stands for those that may be absent. */
@@ -166,13 +180,20 @@ static void note_softirq(u32 name)
 {
 	struct latmon_cpu_trace *trace;
 	unsigned long flags;
+	u64 now;
 
 	local_irq_save(flags);
 	trace = this_trace();
-	if (trace && name)
-		latmon_history_softirq_enter(&trace->history, name, latmon_now());
-	else if (trace)
-		latmon_history_softirq_exit(&trace->history, latmon_now());
+	now = latmon_now();
+	if (trace && name) {
+		if (latmon_interruptions_wanted())
+			latmon_interrupted_enter(LATMON_CAUSE_SOFTIRQ, name, false, false, now);
+		latmon_history_softirq_enter(&trace->history, name, now);
+	} else if (trace) {
+		latmon_history_softirq_exit(&trace->history, now);
+		if (latmon_in_interruption())
+			latmon_interrupted_exit(LATMON_CAUSE_SOFTIRQ, now);
+	}
 	local_irq_restore(flags);
 }
 

@@ -27,6 +27,11 @@ bool latmon_stack_allowed(void)
 	return !security_locked_down(LOCKDOWN_PERF);
 }
 
+u64 latmon_stack_frame(const void *function)
+{
+	return (uintptr_t)function + frame_key;
+}
+
 /*
  * From a hard interrupt: the stack of the kernel code that @regs says it interrupted. Some
  * interrupts save no @regs, and then it begins with their own frames. @frames has room

@@ -44,6 +44,7 @@ struct latmon_stall_stacks {
 
 void latmon_stack_init(void);
 bool latmon_stack_allowed(void);
+u64 latmon_stack_frame(const void *function);
 unsigned int latmon_stack_unwind(u64 *frames, unsigned int max_depth, struct pt_regs *regs,
 				 bool *cut);
 unsigned int latmon_user_stack_unwind(u64 *frames, unsigned int max_depth,

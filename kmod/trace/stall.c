@@ -62,12 +62,28 @@ void latmon_stall_update_path(struct latmon_slot *slot, struct task_struct *task
 	if (!state->reason && !state->reclaims && now > state->exec_ns + LATMON_STARTUP_NS)
 		state->starting = false;
 	if (!state->reason && !state->lock && !state->starting && !atomic_read(&state->waiters)) {
-		/* This sees a new waiter, or that one stores last. Pairs with add_waiter(). */
+		/* This sees a new waiter, or that one stores last. Pairs with latmon_holder_follow(). */
 		smp_store_mb(slot->policy, task->policy);
 		if (!atomic_read(&state->waiters))
 			return;
 	}
 	WRITE_ONCE(slot->policy, LATMON_SLOW_PATH);
+}
+
+void latmon_holder_follow(struct latmon_slot *slot)
+{
+	if (!atomic_read(&slot->stall.waiters) && !READ_ONCE(slot->stall.reclaims))
+		WRITE_ONCE(slot->stall.last_link, LATMON_NO_LINK);
+	/* Fully ordered. Pairs with the barrier in latmon_stall_update_path(). */
+	atomic_inc_return(&slot->stall.waiters);
+	WRITE_ONCE(slot->policy, LATMON_SLOW_PATH);
+}
+
+/* An owner that has exited has no slot, or a later task at its address has one without waiters. */
+void latmon_holder_unfollow(struct latmon_slot *slot)
+{
+	if (slot)
+		atomic_dec_if_positive(&slot->stall.waiters);
 }
 
 static void add_waiter(struct latmon_stall_state *state, struct task_struct *owner, u64 now)
@@ -79,20 +95,7 @@ static void add_waiter(struct latmon_stall_state *state, struct task_struct *own
 	state->owner = owner;
 	WRITE_ONCE(slot->stall.waited_ns, now);
 	WRITE_ONCE(slot->stall.sample_order, 0);
-	if (!atomic_read(&slot->stall.waiters) && !READ_ONCE(slot->stall.reclaims))
-		WRITE_ONCE(slot->stall.last_link, LATMON_NO_LINK);
-	/* Fully ordered. Pairs with the barrier in latmon_stall_update_path(). */
-	atomic_inc_return(&slot->stall.waiters);
-	WRITE_ONCE(slot->policy, LATMON_SLOW_PATH);
-}
-
-/* An owner that has exited has no slot, or a later task at its address has one without waiters. */
-static void remove_waiter(const void *owner)
-{
-	struct latmon_slot *slot = latmon_table_find(&latmon_tasks, owner);
-
-	if (slot)
-		atomic_dec_if_positive(&slot->stall.waiters);
+	latmon_holder_follow(slot);
 }
 
 /* Names the innermost memory cgroup of @task that is at a limit, if any is. */
@@ -229,7 +232,7 @@ void latmon_stall_switch_in(struct latmon_slot *slot, struct task_struct *task, 
 	struct latmon_stall_state *state = &slot->stall;
 
 	if (state->reason == LATMON_CAUSE_LOCK && state->owner)
-		remove_waiter(state->owner);
+		latmon_holder_unfollow(latmon_table_find(&latmon_tasks, state->owner));
 	if (state->reason == LATMON_CAUSE_LOCK && state->lock_type == LATMON_LOCK_RWSEM)
 		WRITE_ONCE(state->waited_ns, now);
 	/* On PREEMPT_RT a task can block on the freezer's own locks, between its wait and the trap. */
@@ -291,14 +294,19 @@ u64 latmon_stall_start(const struct latmon_slot *slot)
 						      slot->out_ns;
 }
 
-static void describe_sleep(struct latmon_sleep *sleep, struct task_struct *task,
-			   struct pt_regs *regs, const struct latmon_stall_state *state)
+u32 latmon_syscall_of(struct task_struct *task, struct pt_regs *regs)
 {
 	const int nr = syscall_get_nr(task, regs);
 
-	sleep->syscall = nr < 0 || !user_mode(regs) || !task->mm || latmon_regs_are_32bit(regs) ?
-				 LATMON_NONE :
-				 nr;
+	return nr < 0 || !user_mode(regs) || !task->mm || latmon_regs_are_32bit(regs) ?
+		       LATMON_NONE :
+		       nr;
+}
+
+static void describe_sleep(struct latmon_sleep *sleep, struct task_struct *task,
+			   struct pt_regs *regs, const struct latmon_stall_state *state)
+{
+	sleep->syscall = latmon_syscall_of(task, regs);
 	if (sleep->cause == LATMON_CAUSE_LOCK) {
 		sleep->link = READ_ONCE(state->holder_link);
 		if (state->lock_type >= LATMON_LOCK_FUTEX)

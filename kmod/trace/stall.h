@@ -88,6 +88,10 @@ struct latmon_slot *latmon_stall_own_slot(void);
 /* If @task is real-time, marks its process for latmon_stall_excused_until(). */
 void latmon_stall_note_real_time(struct task_struct *task);
 
+/* Gives @slot's task a waiter, so that it is logged, and takes one away. The second takes NULL. */
+void latmon_holder_follow(struct latmon_slot *slot);
+void latmon_holder_unfollow(struct latmon_slot *slot);
+
 /* By @task or its switch: takes it off the slow path if nothing keeps it there. */
 void latmon_stall_update_path(struct latmon_slot *slot, struct task_struct *task, u64 now);
 
@@ -98,6 +102,9 @@ void latmon_stall_switch_in(struct latmon_slot *slot, struct task_struct *task, 
 
 void latmon_stall_exec(struct latmon_slot *slot, u64 now);
 void latmon_stall_new_task(struct latmon_slot *slot, const struct latmon_slot *parent);
+
+/* The system call that @task is in by its @regs, or LATMON_NONE. */
+u32 latmon_syscall_of(struct task_struct *task, struct pt_regs *regs);
 
 /* Of the current task. @name is a LATMON_NAME_*; with none, the cgroup's limits are looked at. */
 void latmon_stall_reclaim_begin(struct latmon_slot *slot, u32 name, u64 now);
@@ -121,11 +128,18 @@ u64 latmon_stall_excused_until(const struct latmon_delay *delay, struct task_str
 void latmon_holder_log(struct latmon_slot *slot, struct task_struct *task,
 		       const struct latmon_delay *delay);
 
+/* Logs that the current task is running; with the @regs of a hard interrupt, also where. */
+void latmon_holder_sample(struct latmon_slot *slot, struct pt_regs *regs, u64 now);
+
+/* These return a link: to the current task's @stage, and under RCU, to what any @task is doing. */
+u32 latmon_holder_log_stage(const struct latmon_stage *stage);
+u32 latmon_holder_look(struct task_struct *task, u64 now);
+
 /* For the waking of @task, which is on the slow path or being frozen. */
 void latmon_holder_waking(struct latmon_slot *slot, struct task_struct *task, u64 now);
 
 /* From a hard interrupt, for a current task that may be on the slow path. */
-void latmon_holder_interrupt(struct latmon_cpu_trace *trace, u64 now);
+void latmon_holder_interrupt(u64 now);
 
 /*
  * For a current task that has stopped waiting for a lock without getting it. If @owner still has

@@ -3,6 +3,7 @@
 
 #include "compat.h"
 #include "core/lateness.h"
+#include "trace/interrupted.h"
 #include "trace/resched.h"
 #include "trace/tasks.h"
 #include "trace/timers.h"
@@ -29,12 +30,6 @@ static DEFINE_PER_CPU_ALIGNED(struct cpu_timers, cpu_timers);
 /* The callback of deadline tasks' timers. It is not exported, so it is learnt from one. */
 static enum hrtimer_restart (*replenish)(struct hrtimer *timer) __read_mostly;
 
-/* The hard expiry, so that slack is not lateness, on the monotonic clock. */
-static s64 expiry_of(const struct hrtimer *timer)
-{
-	return ktime_sub(hrtimer_get_expires(timer), timer->base->offset);
-}
-
 static void notice_clock_step(struct latmon_lateness *lateness, const struct hrtimer_cpu_base *base)
 {
 	const u32 seq = READ_ONCE(base->clock_was_set_seq);
@@ -45,18 +40,17 @@ static void notice_clock_step(struct latmon_lateness *lateness, const struct hrt
 }
 
 /* Under the lock of the timer's base, which may be another CPU's. */
-static __always_inline void probe_start(const struct hrtimer *timer)
+static __always_inline void probe_start(const struct hrtimer *timer, enum hrtimer_mode mode)
 {
 	const struct hrtimer_cpu_base *base = timer->base->cpu_base;
 	struct cpu_timers *timers = per_cpu_ptr(&cpu_timers, base->cpu);
-	const s64 expiry_ns = expiry_of(timer);
+	const s64 expiry_ns = latmon_timer_expiry(timer);
 
 	if (unlikely(!timers->base))
 		WRITE_ONCE(timers->base, base);
 	notice_clock_step(&timers->lateness, base);
-	/* A timed sleep has its timer on the task's stack. The freezer's stalls need its expiry. */
-	if ((unsigned long)((const void *)timer - task_stack_page(current)) < THREAD_SIZE &&
-	    this_cpu_read(latmon_cpus.task) == current) {
+	/* The freezer's stalls need the expiry. */
+	if (latmon_timer_is_own(timer) && this_cpu_read(latmon_cpus.task) == current) {
 		struct latmon_slot *slot = this_cpu_read(latmon_cpus.slot);
 
 		slot->stall.timer_ns = expiry_ns;
@@ -97,13 +91,15 @@ static __always_inline void probe_expire_entry(struct hrtimer *timer)
 	struct running_timer *running = running_timer();
 
 	notice_clock_step(lateness, timer->base->cpu_base);
-	running->due_ns = latmon_lateness_due(lateness, timer, expiry_of(timer),
+	running->due_ns = latmon_lateness_due(lateness, timer, latmon_timer_expiry(timer),
 					      timer->base->clockid != CLOCK_MONOTONIC);
 	running->task = current;
 	/* The fair server has such a timer too, but no slot; the task is only a key here. */
 	if (unlikely(latmon_timer_function(timer) == READ_ONCE(replenish)))
 		note_replenishing(container_of(timer, struct task_struct, dl.dl_timer),
 				  hrtimer_get_expires(timer), running->due_ns);
+	if (latmon_in_interruption())
+		latmon_interrupted_callback(latmon_timer_function(timer), timer);
 }
 
 void latmon_timers_follow_replenishing(const struct hrtimer *timer)
@@ -115,6 +111,8 @@ void latmon_timers_follow_replenishing(const struct hrtimer *timer)
 static void probe_expire_exit(void *data, struct hrtimer *timer)
 {
 	running_timer()->task = NULL;
+	if (latmon_in_interruption())
+		latmon_interrupted_callback(NULL, timer);
 	if (!in_hardirq())
 		raw_cpu_write(cpu_timers.soft_done_ns, latmon_now());
 }
