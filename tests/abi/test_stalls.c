@@ -244,7 +244,7 @@ TEST(an_alert_has_a_stall_in_an_attribute_that_earlier_listeners_skip)
 	listener = listen_for_alerts();
 	run();
 	while (recv(listener, &alert, sizeof(alert), MSG_DONTWAIT) > 0) {
-		const struct latmon_record *record = find(&alert.header, LATMON_NLA_STALL, 0);
+		const struct latmon_record *record = find(&alert.header, LATMON_NLA_DELAY, 0);
 		const struct latmon_stall *stall = (const void *)entries;
 
 		assert_null(find(&alert.header, LATMON_NLA_RECORD, 0));

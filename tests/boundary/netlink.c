@@ -23,7 +23,7 @@ static void check_payload(uint16_t type, const void *payload, size_t size)
 	const struct latmon_config *config = payload;
 	const struct latmon_nl_rule *rule = payload;
 
-	if (type != LATMON_NLA_STALL)
+	if (type != LATMON_NLA_DELAY)
 		check_clean(payload, size);
 	switch (type) {
 	case LATMON_NLA_CONFIG:
@@ -41,12 +41,12 @@ static void check_payload(uint16_t type, const void *payload, size_t size)
 		require(!rule->cgroup_id == (rule->type != LATMON_RULE_CGROUP));
 		break;
 	case LATMON_NLA_RECORD:
-	case LATMON_NLA_STALL:
-		require((type == LATMON_NLA_STALL) ==
+	case LATMON_NLA_DELAY:
+		require((type == LATMON_NLA_DELAY) ==
 			(((const struct latmon_record *)payload)->type == LATMON_RECORD_STALL));
 		require(size == ((const struct latmon_record *)payload)->size);
 		check_record(payload, size);
-		saw(type == LATMON_NLA_STALL ? SAW_STALL_ALERT : SAW_ALERT);
+		saw(type == LATMON_NLA_DELAY ? SAW_STALL_ALERT : SAW_ALERT);
 		break;
 	case LATMON_NLA_SYMBOL:
 		require(size == sizeof(struct latmon_symbol));

@@ -18,6 +18,8 @@ typedef __u64 u64;
 typedef __s64 s64;
 #define atomic_t int
 
+#define NSEC_PER_SEC 1000000000ULL
+
 #define __aligned(bytes) __attribute__((aligned(bytes)))
 #define noinline	 __attribute__((__noinline__))
 #define likely(x)	 __builtin_expect(!!(x), 1)

@@ -7,6 +7,8 @@
 
 int hist_main(int argc, char **argv);
 int events_main(int argc, char **argv);
+int cycles_main(int argc, char **argv);
+int noise_main(int argc, char **argv);
 int syscalls_main(int argc, char **argv);
 int record_main(int argc, char **argv);
 int report_main(int argc, char **argv);

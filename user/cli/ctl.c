@@ -32,12 +32,13 @@ static int get_state(struct monitor *monitor, struct state *state, struct error 
 static bool changes_config(const struct options *options)
 {
 	return options->period_given || options->ring_size_given || options->kinds ||
-	       options->threshold_ns != LATMON_NEVER || options_alert(options);
+	       options->threshold_ns != LATMON_NEVER || options_alert(options) ||
+	       options->settings.config.flags & LATMON_CONFIG_CYCLES;
 }
 
 static bool changes_filter(const struct options *options)
 {
-	return options->settings.rule_count || options->all_tasks;
+	return settings_filter_tasks(&options->settings) || options->all_tasks;
 }
 
 /* All or nothing. The filter cannot be read back, so it goes last. */
@@ -59,7 +60,7 @@ static int change(struct monitor *monitor, const struct options *options,
 	if (options->cpus_given)
 		err = monitor_set_cpus(monitor, settings->all_cpus ? NULL : &settings->cpus, error);
 	if (!err && changes_filter(options))
-		err = monitor_set_filter(monitor, settings->rules, settings->rule_count, error);
+		err = monitor_set_filter(monitor, settings, error);
 	if (err) {
 		monitor_set_cpus(monitor, &before->cpus, &ignored);
 		monitor_set_config(monitor, &before->config, &ignored);
@@ -122,6 +123,7 @@ int ctl_main(int argc, char **argv)
 		       parse_fd),
 		{ cpu_options, &ctl.options },
 		{ outlier_options, &ctl.options },
+		{ cycle_options, &ctl.options },
 		{ filter_options, &ctl.options },
 		{ json_options, &ctl.json },
 		{},

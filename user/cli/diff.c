@@ -88,8 +88,8 @@ static int parse_group(void *target, const char *text, struct error *error)
 			return 0;
 		}
 	}
-	return error_set(error, EINVAL, "'%.64s' is not one of: waits, stalls, syscalls, scopes",
-			 text);
+	return error_set(error, EINVAL,
+			 "'%.64s' is not one of: waits, stalls, cycles, syscalls, scopes", text);
 }
 
 static int parse_only(void *target, const char *argument, struct error *error)
@@ -110,7 +110,7 @@ static const struct option_spec comparison_options[] = {
 	{ "percentiles", 0, "LIST",
 	  "which can fail (default 50,90,99,99.9,max); max\nstands for the maxima and the outliers",
 	  parse_percentiles },
-	{ "only", 0, "LIST", "compare only: waits, stalls, syscalls, scopes", parse_only },
+	{ "only", 0, "LIST", "compare only: waits, stalls, cycles, syscalls, scopes", parse_only },
 	{},
 };
 

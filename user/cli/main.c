@@ -18,6 +18,8 @@ static const struct command {
 } commands[] = {
 	{ "hist", "histograms and percentiles, by CPU, task or cgroup", hist_main },
 	{ "events", "each outlier as it happens, with its causes", events_main },
+	{ "cycles", "whether a loop keeps its deadline, and why it misses", cycles_main },
+	{ "noise", "what interrupts a task that never sleeps, by source", noise_main },
 	{ "syscalls", "latency by system call, split by whether it switched", syscalls_main },
 	{ "record", "save a capture, to look at later or elsewhere", record_main },
 	{ "report", "show a capture, or a saved 'cat /dev/latmon'", report_main },

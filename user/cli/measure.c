@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* 'latmon hist', 'events' and 'syscalls': the views of those names, on the module. */
+/* 'latmon hist', 'events', 'cycles', 'noise' and 'syscalls': the views of those names, on the module. */
 #include <errno.h>
 #include <unistd.h>
 
@@ -64,6 +64,7 @@ static int parse(struct measure_command *command, const struct usage *usage, int
 	env->format = FORMAT_COUNT;
 	env->row_limit = DEFAULT_ROW_LIMIT;
 	options_init(&live->options);
+	live->options.settings.config.flags |= command->report.view->needs;
 	err = options_finish(&live->options, parse_command_line(usage, argc, argv), &live->error);
 	err = err ?: output_format_settle(&env->format, command->json, NULL, &live->error);
 	if (env->format == FORMAT_COUNT)
@@ -81,7 +82,7 @@ static int run(struct measure_command *command)
 	report->env.fail_over_ns = live->options.fail_over_ns;
 	live->io = report->env.format == FORMAT_TEXT ? CHILD_IO_SHARED : CHILD_IO_STDERR;
 	live->activity = report->view->streams ? NULL : "measuring";
-	if (report->view == &events_capture_view)
+	if (report->view->streams)
 		live->stall_names = NAME_ALL_STALLS;
 	else if (report->view == &hist_capture_view)
 		live->stall_names = NAME_UNFINISHED_STALLS;
@@ -131,6 +132,9 @@ static int configure_hist(struct options *options, enum format format, struct er
 		config->microsecond_bins = hist_bins();
 	if (view_breakdowns & (BY_TASK | BY_CGROUP))
 		config->flags |= LATMON_CONFIG_ROWS;
+	if (!options->kinds && !options_alert(options) && options->fail_over_ns == LATMON_NEVER &&
+	    hist_series() != LATMON_SERIES_INTERRUPTION)
+		config->flags &= ~LATMON_CONFIG_INTERRUPTIONS;
 	if (hist_check_series(config, error))
 		return -EINVAL;
 	if (options_alert(options))
@@ -184,16 +188,20 @@ int events_main(int argc, char **argv)
 	struct measure_command command = { .report.view = &events_capture_view };
 	struct options *options = &command.live.options;
 	const struct option_group groups[] = {
-		{ outlier_options, options },	 { cpu_options, options },
-		{ filter_options, options },	 { run_options, options },
-		{ json_options, &command.json }, {},
+		{ outlier_options, options },
+		{ cycle_options, options },
+		{ cpu_options, options },
+		{ filter_options, options },
+		{ run_options, options },
+		{ json_options, &command.json },
+		{},
 	};
 	const struct usage usage = {
 		.program = "latmon events",
 		.synopsis = "[OPTION]... [-- COMMAND...]",
 		.description =
-			"Print each wait, stall or late tick, with what caused it. With a COMMAND,\n"
-			"watch it and its descendants until it ends.",
+			"Print each wait, stall, interruption or late tick, with what caused it. With a\n"
+			"COMMAND, watch it and its descendants until it ends.",
 		.examples = "  latmon events --threshold 500us --kind wakeup -p $(pidof pipewire)\n"
 			    "  latmon events --cgroup /system.slice/nginx.service --json",
 		.groups = groups,
@@ -201,6 +209,92 @@ int events_main(int argc, char **argv)
 
 	if (parse(&command, &usage, argc, argv))
 		return print_failure(&command.live.error);
+	return run(&command);
+}
+
+/* Other delays show as the causes of a miss. Only a gate or alerts need them by themselves. */
+static void configure_cycles(struct options *options)
+{
+	struct latmon_config *config = &options->settings.config;
+
+	options->judges_cycles = true;
+	if (!options->period_given)
+		config->period_ns = 0;
+	set_thresholds(config, MAX(options->fail_over_ns, 1));
+	if (options->fail_over_ns == LATMON_NEVER)
+		config->flags &= ~(LATMON_CONFIG_STALLS | LATMON_CONFIG_INTERRUPTIONS);
+}
+
+int cycles_main(int argc, char **argv)
+{
+	struct measure_command command = { .report.view = &cycles_capture_view };
+	struct options *options = &command.live.options;
+	const struct option_group groups[] = {
+		{ cycle_options, options },
+		OPTION(&command, "top", 0, "N", "in text, list N loops (default 20), or 0 for all",
+		       report_parse_top),
+		{ cpu_options, options },
+		{ filter_options, options },
+		{ run_options, options },
+		{ json_options, &command.json },
+		{},
+	};
+	const struct usage usage = {
+		.program = "latmon cycles",
+		.synopsis = "[--deadline T] [OPTION]... [-- COMMAND...]",
+		.description =
+			"Time each turn of a loop in an unmodified program, from its release until it\n"
+			"waits again, and explain each one over its deadline. A SCHED_DEADLINE task\n"
+			"needs no T. Exits with 2 after a miss, and with 1 if it finds no loop.",
+		.examples = "  latmon cycles --deadline 500us --policy rt -- ./control-loop\n"
+			    "  latmon cycles --deadline 10ms --comm redis-server",
+		.groups = groups,
+	};
+	struct error *error = &command.live.error;
+
+	if (parse(&command, &usage, argc, argv) || view_check_top(&command.report.env, error))
+		return print_failure(error);
+	configure_cycles(options);
+	return run(&command);
+}
+
+/* A sampler would be the noise. Every preemption gets a record, for the tasks that ran. */
+static void configure_noise(struct options *options)
+{
+	struct latmon_config *config = &options->settings.config;
+
+	config->flags |= LATMON_CONFIG_NOISE;
+	config->period_ns = 0;
+	set_thresholds(config, MAX(options->fail_over_ns, 1));
+	config->threshold_ns[LATMON_KIND_PREEMPTED] = 0;
+	if (options->fail_over_ns == LATMON_NEVER)
+		config->flags &= ~LATMON_CONFIG_STALLS;
+}
+
+int noise_main(int argc, char **argv)
+{
+	struct measure_command command = { .report.view = &noise_view };
+	struct options *options = &command.live.options;
+	const struct option_group groups[] = {
+		{ cpu_list_options, options },	 { periodic_options, &command },
+		{ filter_options, options },	 { run_options, options },
+		{ json_options, &command.json }, {},
+	};
+	const struct usage usage = {
+		.program = "latmon noise",
+		.synopsis = "[OPTION]... [-- COMMAND...]",
+		.description =
+			"Add up what takes time from running tasks, by source: interrupts, softirqs,\n"
+			"NMIs and the tasks that preempt. It adds no interrupt to an isolated CPU.",
+		.examples = "  latmon noise -C isolated --duration 1m\n"
+			    "  latmon noise --fail-over 20us -- taskset -c 3 ./poller",
+		.groups = groups,
+	};
+	struct error *error = &command.live.error;
+
+	if (parse(&command, &usage, argc, argv) || view_check_top(&command.report.env, error))
+		return print_failure(error);
+	configure_noise(options);
 	return run(&command);
 }
 
@@ -214,7 +308,7 @@ static void configure_syscalls(struct options *options, uint64_t threshold_ns)
 	if (!options->period_given)
 		config->period_ns = 0;
 	if (!options_alert(options) && options->fail_over_ns == LATMON_NEVER)
-		config->flags &= ~LATMON_CONFIG_STALLS;
+		config->flags &= ~(LATMON_CONFIG_STALLS | LATMON_CONFIG_INTERRUPTIONS);
 	if (!options_alert(options))
 		record_only_failures(options);
 	else if (threshold_ns != LATMON_NEVER)

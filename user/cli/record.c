@@ -156,6 +156,7 @@ int record_main(int argc, char **argv)
 		OPTION(&record.wanted.scopes, "scopes", 0, NULL,
 		       "also keep COMMAND's marks, and every switch", parse_flag),
 		{ outlier_options, options },
+		{ cycle_options, options },
 		{ cpu_options, options },
 		{ filter_options, options },
 		{ run_options, options },

@@ -91,13 +91,10 @@ int serve_main(int argc, char **argv)
 	struct live live = {};
 	struct options *options = &live.options;
 	const struct option_group groups[] = {
-		{ serve_specs, &wanted },
-		{ flight_option_specs, &wanted.flight },
-		{ outlier_options, options },
-		{ cpu_options, options },
-		{ filter_options, options },
-		{ run_options, options },
-		{},
+		{ serve_specs, &wanted },     { flight_option_specs, &wanted.flight },
+		{ outlier_options, options }, { cycle_options, options },
+		{ cpu_options, options },     { filter_options, options },
+		{ run_options, options },     {},
 	};
 	const struct usage usage = {
 		.program = "latmon serve",

@@ -46,7 +46,10 @@ static void write_title(const struct monitor_status *monitor)
 
 static void write_filter(const struct monitor_status *monitor, const struct names *names)
 {
-	fputs(monitor->rule_count ? "Tasks:" : "Tasks: all", stdout);
+	char traits[512] = "", safe[TEXT_SAFE_SIZE(sizeof(traits))];
+
+	traits_describe(traits, sizeof(traits), &monitor->traits);
+	fputs(monitor->rule_count || *traits ? "Tasks:" : "Tasks: all", stdout);
 	for (unsigned int i = 0; i < monitor->rule_count; i++) {
 		const struct latmon_nl_rule *rule = &monitor->rules[i];
 
@@ -58,6 +61,9 @@ static void write_filter(const struct monitor_status *monitor, const struct name
 		else
 			printf("%s %u", name_in(rule_names, rule->type), rule->id);
 	}
+	if (*traits)
+		printf("%s %s", monitor->rule_count ? "," : "",
+		       text_sanitize(safe, sizeof(safe), traits));
 	putchar('\n');
 }
 
@@ -112,6 +118,18 @@ static json_t *filter_array(const struct monitor_status *monitor, const struct n
 	return rules;
 }
 
+static json_t *json_of_traits(const struct latmon_traits *traits)
+{
+	json_t *comms = json_array(), *policies = json_array();
+
+	for (unsigned int i = 0; i < LATMON_MAX_GLOBS && *traits->globs[i]; i++)
+		json_append(comms, json_text(traits->globs[i]));
+	for (uint32_t left = traits->policies; left; left &= left - 1)
+		json_append(policies, json_string(policy_name(__builtin_ctz(left))));
+	return json_pack("{so so so}", "comms", comms, "policies", policies, "min_prio",
+			 json_integer_if(traits->min_prio, traits->min_prio));
+}
+
 static json_t *monitor_object(const struct monitor_status *monitor, const struct names *names)
 {
 	const bool started = monitor->state != LATMON_STATE_NEW;
@@ -123,6 +141,7 @@ static json_t *monitor_object(const struct monitor_status *monitor, const struct
 	json_join(object, json_of_settings(&monitor->config, &monitor->cpus));
 	json_object_del(object, "schema");
 	json_put(object, "filter", started ? filter_array(monitor, names) : json_null());
+	json_join(object, json_of_traits(&monitor->traits));
 	json_put(object, "start_ns", json_integer_if(started, monitor->start_ns));
 	json_put(object, "memory", json_integer(monitor->memory));
 	json_put(object, "produced", json_integer(monitor->produced));

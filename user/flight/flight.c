@@ -18,7 +18,7 @@
 
 #define RING_SIZE (4U << 20)
 #define REAP_NS	  (100 * NS_PER_MS) /* between calls of flight_programs_reap() while any runs */
-#define LOOK_NS	  (500 * NS_PER_MS) /* between looks for unfinished stalls, which make no record */
+#define LOOK_NS	  (500 * NS_PER_MS) /* between looks for unfinished delays, which make no record */
 
 /* Times are those of the records' clock. */
 struct flight {
@@ -29,7 +29,8 @@ struct flight {
 	struct error *error;
 	uint64_t started_ns, latest_ns; /* of the first snapshot and of the last */
 	const struct interval *latest;
-	uint64_t stalls_ns; /* the stalls that had passed the trigger by then are in a capture */
+	uint64_t stalls_ns; /* the delays that had become spikes by then are in a capture */
+	uint64_t signal_ns; /* when SIGUSR2 last came */
 
 	struct holdoff holdoff;
 	struct store store;  /* has a pending capture while holdoff.holding */
@@ -70,10 +71,10 @@ static void adjust_config(struct options *options, uint64_t trigger_ns)
 {
 	struct latmon_config *config = &options->settings.config;
 
-	config->flags &= LATMON_CONFIG_NOHZ_FULL | LATMON_CONFIG_SPARE_IDLE | LATMON_CONFIG_ALERT |
-			 LATMON_CONFIG_STALLS;
+	config->flags &= ~(LATMON_CONFIG_ROWS | LATMON_CONFIG_SYSCALLS | LATMON_CONFIG_SAMPLES |
+			   LATMON_CONFIG_STARTUP);
 	config->flags |= LATMON_CONFIG_OVERWRITE | LATMON_CONFIG_CAUSES | LATMON_CONFIG_CULPRITS |
-			 LATMON_CONFIG_STOLEN | LATMON_CONFIG_SWITCHES |
+			 LATMON_CONFIG_STOLEN | LATMON_CONFIG_SWITCHES | LATMON_CONFIG_REQUESTS |
 			 (config->period_ns ? LATMON_CONFIG_SAMPLES : 0);
 	config->microsecond_bins = 0;
 	if (!options->ring_size_given)
@@ -139,6 +140,8 @@ int flight_open(struct flight **flight, const struct flight_options *wanted,
 	new->options = *options;
 	new->options.command = child ? options->command : NULL;
 	adjust_config(&new->options, wanted->trigger_ns);
+	new->fail_over.wants_loop = new->options.settings.config.flags &LATMON_CONFIG_CYCLES;
+	loop_catch_trigger();
 	new->holdoff.gap_ns = wanted->gap_ns;
 	new->store.fd = -1;
 	new->store.max_captures = wanted->max_captures;
@@ -151,10 +154,16 @@ int flight_open(struct flight **flight, const struct flight_options *wanted,
 	return err;
 }
 
+/* "a spike of 40.12 ms" */
+static struct printed_text spike_text(uint64_t delay_ns)
+{
+	return delay_ns ? text_printf("a spike of %s", duration_text(delay_ns).text) :
+			  text_printf("a request");
+}
+
 static void note_failure(struct flight *flight, uint64_t delay_ns, const struct error *error)
 {
-	print_notice("lost the capture of a spike of %s: %s", duration_text(delay_ns).text,
-		     error->message);
+	print_notice("lost the capture of %s: %s", spike_text(delay_ns).text, error->message);
 	flight->counts.failed++;
 }
 
@@ -206,7 +215,8 @@ static int copy_rings(struct flight *flight, struct window *window, struct error
 {
 	const int err = window_copy_rings(window, flight->monitor, error);
 
-	if (window->longest)
+	/* The intervals count misses, and a ring's can be read more than once. */
+	if (window->longest && !record_as_cycle(window->longest))
 		fail_over_add_record(&flight->fail_over, window->longest,
 				     monitor_names(flight->monitor));
 	return err;
@@ -214,7 +224,7 @@ static int copy_rings(struct flight *flight, struct window *window, struct error
 
 /*
  * The rings are frozen only while they are copied, so that a worse spike is not missed. @stall is
- * NULL if the module's trigger has fired, or else the unfinished stall that is the spike.
+ * NULL if the module's trigger has fired, or else the unfinished delay that is the spike.
  */
 static int capture_spike(struct flight *flight, uint64_t until_ns,
 			 const struct latmon_record *stall)
@@ -237,6 +247,8 @@ static int capture_spike(struct flight *flight, uint64_t until_ns,
 		flight->stalls_ns = record_time(stall);
 	}
 	failed = copy_rings(flight, &window, &failure);
+	if (flight->signal_ns)
+		window_add_signal(&window, flight->signal_ns);
 	err = set_trigger(flight, window.worst_ns + 1);
 	err = err ?: control(flight, LATMON_IOC_THAW, NULL, "thaw the rings");
 	if (failed || hold(flight, &window, &failure)) {
@@ -251,16 +263,17 @@ static int capture_spike(struct flight *flight, uint64_t until_ns,
 /* One that hangs for days is captured once, and again when it ends. */
 static int capture_unfinished(struct flight *flight)
 {
-	const uint64_t trigger_ns = flight->wanted.trigger_ns;
-	uint64_t least_ns = MAX(trigger_ns, holdoff_floor(&flight->holdoff, record_clock_ns()));
+	uint64_t least_ns = holdoff_floor(&flight->holdoff, record_clock_ns());
 	const struct latmon_record *worst = NULL;
 
-	for (size_t i = 0; i < flight->latest->stalled_count; i++) {
-		const struct latmon_record *stall = &flight->latest->stalled[i]->header;
-		const uint64_t ns = record_unexcused(stall);
+	for_each_unfinished(wait, flight->latest) {
+		const struct latmon_record *record = &wait->header;
+		const uint64_t limit_ns = spike_limit(record, flight->wanted.trigger_ns);
+		const uint64_t ns = record_unexcused(record);
 
-		if (ns >= least_ns && record_time(stall) - (ns - trigger_ns) > flight->stalls_ns) {
-			worst = stall;
+		if (record_has_chain(record) && ns >= MAX(least_ns, limit_ns) &&
+		    record_time(record) - (ns - limit_ns) > flight->stalls_ns) {
+			worst = record;
 			least_ns = ns;
 		}
 	}
@@ -271,7 +284,7 @@ static int capture_unfinished(struct flight *flight)
 static uint64_t next_look(const struct flight *flight, const struct latmon_spike *spike)
 {
 	if (spike->until_ns != LATMON_NEVER ||
-	    !kind_is_measured(&flight->settings.config, LATMON_KIND_STALL))
+	    !(flight->settings.config.flags & (LATMON_CONFIG_STALLS | LATMON_CONFIG_CYCLES)))
 		return LATMON_NEVER;
 	return flight->latest_ns + LOOK_NS;
 }
@@ -281,7 +294,7 @@ static void announce(struct flight *flight)
 	char *path = xasprintf("%s/%s", flight->store.directory, flight->store.pending.name);
 	char safe[TEXT_SAFE_SIZE(PATH_MAX + NAME_MAX)];
 
-	print_notice("saved a spike of %s in %s", duration_text(flight->pending_ns).text,
+	print_notice("saved %s in %s", spike_text(flight->pending_ns).text,
 		     text_sanitize(safe, sizeof(safe), path));
 	flight->counts.written++;
 	if (flight->wanted.program)
@@ -301,8 +314,8 @@ static void save(struct flight *flight)
 		announce(flight);
 	} else {
 		print_notice(
-			"left out a spike of %s: --max-captures and --max-disk have no room for its %s bytes beside worse ones",
-			duration_text(flight->pending_ns).text, count_text(pending->size).text);
+			"left out %s: --max-captures and --max-disk have no room for its %s bytes beside worse ones",
+			spike_text(flight->pending_ns).text, count_text(pending->size).text);
 		flight->counts.skipped++;
 	}
 	holdoff_note_saved(&flight->holdoff, err, record_clock_ns());
@@ -310,11 +323,24 @@ static void save(struct flight *flight)
 	malloc_trim(0);
 }
 
+static int take_signal(struct flight *flight)
+{
+	if (!loop_take_trigger())
+		return 0;
+	flight->signal_ns = record_clock_ns();
+	if (!holdoff_floor(&flight->holdoff, flight->signal_ns))
+		return set_trigger(flight, 0) ?:
+			       control(flight, LATMON_IOC_FIRE, NULL, "fire the trigger");
+	print_notice("left out a request: it came within --capture-gap of a capture");
+	flight->counts.skipped++;
+	return 0;
+}
+
 int flight_poll(struct flight *flight, int *fd, uint64_t *deadline_ns)
 {
 	struct latmon_spike spike;
 	uint64_t now, due_ns;
-	int err = get_spike(flight, &spike);
+	int err = take_signal(flight) ?: get_spike(flight, &spike);
 
 	if (!err && spike.until_ns < record_clock_ns()) {
 		err = capture_spike(flight, spike.until_ns, NULL);
@@ -350,8 +376,9 @@ static void find_failure(struct flight *flight)
 int flight_finish(struct flight *flight)
 {
 	struct latmon_spike spike;
-	int err = monitor_stop(flight->monitor, flight->error) ?: take_snapshot(flight);
+	int err = take_signal(flight) ?: monitor_stop(flight->monitor, flight->error);
 
+	err = err ?: take_snapshot(flight);
 	err = err ?: get_spike(flight, &spike);
 	if (!err && spike.until_ns != LATMON_NEVER)
 		err = capture_spike(flight, MIN(spike.until_ns, flight->latest_ns), NULL);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The flight recorder, for any subcommand with a poll loop. It has a monitor of its own, which
- * wakes nobody until a delay passes the trigger, but to look for unfinished stalls. It needs no
- * signal handler and no thread of the caller's, and prints a notice for each capture and failure.
+ * wakes nobody until a delay passes the trigger, but to look for unfinished delays. It catches
+ * SIGUSR2, needs no thread of the caller's, and prints a notice for each capture and failure.
  */
 #ifndef LATMON_FLIGHT_FLIGHT_H
 #define LATMON_FLIGHT_FLIGHT_H

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/duration.h"
+#include "base/text.h"
 #include "flight/flight.h"
 
 #define MAX_CAPTURES 100000
@@ -10,8 +11,12 @@
 static int parse_trigger(void *target, const char *argument, struct error *error)
 {
 	struct flight_options *wanted = target;
-	const int err = duration_parse(argument, &wanted->trigger_ns, error);
+	int err = 0;
 
+	if (text_is_word(argument, "none"))
+		wanted->trigger_ns = LATMON_NEVER;
+	else
+		err = duration_parse(argument, &wanted->trigger_ns, error);
 	if (!err && !wanted->trigger_ns)
 		return error_set(error, ERANGE,
 				 "every wait would pass 0; give a time such as 20ms");
@@ -72,7 +77,9 @@ static int parse_program(void *target, const char *argument, struct error *error
 }
 
 const struct option_spec flight_option_specs[] = {
-	{ "trigger", 0, "T", "save a capture around each delay or late tick of T\nor more",
+	{ "trigger", 0, "T",
+	  "save a capture around each delay or late tick of T or\n"
+	  "more ('none' for none), missed deadline and SIGUSR2",
 	  parse_trigger },
 	{ "capture-dir", 0, "DIR", "save those captures in DIR", parse_directory },
 	{ "before", 0, "T", "keep T from before the delay began (default 1s)", parse_before },

@@ -37,9 +37,10 @@ void window_note_spike(struct window *window, const struct latmon_record *record
 {
 	const uint64_t time_ns = record_time(record), delay_ns = record_unexcused(record);
 
-	if (time_ns < window->fired_ns || delay_ns < window->threshold_ns)
+	if (time_ns < window->fired_ns || delay_ns < spike_limit(record, window->threshold_ns))
 		return;
-	window->onset_ns = MIN(window->onset_ns ?: time_ns, time_ns - record_delay(record));
+	window->onset_ns =
+		MIN(window->onset_ns ?: time_ns, record_end(record) - record_delay(record));
 	if (delay_ns > window->worst_ns) {
 		window->worst_ns = delay_ns;
 		window->worst_time_ns = time_ns;
@@ -80,6 +81,22 @@ int window_add_ring(struct window *window, const struct latmon_ring_header *head
 	if (header->overwritten && peek(ring))
 		window->complete_ns = MAX(window->complete_ns, record_time(peek(ring)));
 	return 0;
+}
+
+void window_add_signal(struct window *window, uint64_t time_ns)
+{
+	const struct ring_copy *first = window->rings;
+	const struct latmon_request request = {
+		.header = { LATMON_RECORD_REQUEST, sizeof(request),
+			    first && peek(first) ? peek(first)->cpu : 0 },
+		.time_ns = time_ns,
+		.task = { .tid = LATMON_NONE, .pid = LATMON_NONE },
+	};
+	struct ring_copy *ring = array_append(window->rings, window->ring_count);
+
+	ring->bytes = xmalloc(sizeof(request));
+	if (time_ns <= window->end_ns)
+		append(ring, &request.header);
 }
 
 int window_copy_rings(struct window *window, struct monitor *monitor, struct error *error)
@@ -231,6 +248,9 @@ int window_write(struct window *window, int fd, const struct capture_description
 		memcpy(interval->stalled, window->snapshot->stalled, sizeof(interval->stalled));
 		interval->stalled_count = window->snapshot->stalled_count;
 		interval->snapshot.stalled = window->snapshot->snapshot.stalled;
+		memcpy(interval->overdue, window->snapshot->overdue, sizeof(interval->overdue));
+		interval->overdue_count = window->snapshot->overdue_count;
+		interval->snapshot.overdue = window->snapshot->snapshot.overdue;
 	}
 	interval->snapshot.start_ns = window->start_ns;
 	interval->snapshot.end_ns = window->end_ns;

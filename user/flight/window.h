@@ -9,11 +9,11 @@
 
 /* Set the first four, with the rest zero. */
 struct window {
-	/* A spike is an outlier of @threshold_ns or more, from @fired_ns on. */
+	/* A spike is an outlier that has reached its spike_limit(), from @fired_ns on. */
 	uint64_t threshold_ns, fired_ns;
 	uint64_t end_ns;
 	const struct interval
-		*snapshot; /* or NULL: it has the stalls that are unfinished by then */
+		*snapshot; /* or NULL: it has the delays that are unfinished by then */
 
 	uint64_t worst_ns, worst_time_ns;    /* the largest spike */
 	const struct latmon_record *longest; /* of the outliers in the copy, spike or not */
@@ -25,10 +25,18 @@ struct window {
 	size_t ring_count;
 };
 
+static inline uint64_t spike_limit(const struct latmon_record *record, uint64_t trigger_ns)
+{
+	return record_as_cycle(record) ? record_as_cycle(record)->deadline_ns : trigger_ns;
+}
+
 /* While frozen. Each ring is mapped only while it is copied, so that it is not resident here. */
 int window_copy_rings(struct window *window, struct monitor *monitor, struct error *error);
 int window_add_ring(struct window *window, const struct latmon_ring_header *header,
 		    struct error *error);
+
+/* Adds the request that a signal to this process made at @time_ns. */
+void window_add_signal(struct window *window, uint64_t time_ns);
 
 /* Makes @record a spike if it is one. window_add_ring() does so for those in the rings. */
 void window_note_spike(struct window *window, const struct latmon_record *record);

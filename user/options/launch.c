@@ -29,7 +29,8 @@ int launch_prepare(const struct options *options, enum child_io io, struct monit
 	rule.id = child->pid;
 	if (rule.id && kind_is_measured(&settings->config, LATMON_KIND_STALL))
 		settings->config.flags |= LATMON_CONFIG_STARTUP;
-	if (rule.id && !options->all_tasks)
+	/* A name is most often that of one of COMMAND's threads, and is given to leave out the rest. */
+	if (rule.id && !options->all_tasks && !*settings->traits.globs[0])
 		err = settings_add_rule(settings, rule, error);
 	err = err ?: monitor_configure(monitor, settings, error);
 	if (err)

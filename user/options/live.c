@@ -57,7 +57,8 @@ static int drain_batch(struct live *live)
 static uint64_t next_snapshot(const struct live *live, uint64_t now)
 {
 	const bool has_rows =
-		live->settings.config.flags & (LATMON_CONFIG_ROWS | LATMON_CONFIG_SYSCALLS);
+		live->settings.config.flags & (LATMON_CONFIG_ROWS | LATMON_CONFIG_SYSCALLS |
+					       LATMON_CONFIG_CYCLES | LATMON_CONFIG_NOISE);
 
 	if (live->mode == LIVE_RECORD || (live->mode == LIVE_PRINT && has_rows))
 		return now + SNAPSHOT_NS;
@@ -187,7 +188,9 @@ int live_open(struct live *live)
 	    stalls_have_stacks(&live->settings.config))
 		namer_follow(&live->namer, 0);
 	live->source = (struct source){ .info.is_live = true,
-					.fail_over.judges = options->fail_over_ns != LATMON_NEVER,
+					.fail_over.judges = options_judge_run(options),
+					.fail_over.wants_loop =
+						live->settings.config.flags & LATMON_CONFIG_CYCLES,
 					.names = &live->names,
 					.read = read_module };
 	live->loop.child = &live->child;

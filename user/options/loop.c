@@ -7,7 +7,7 @@
 
 static sigset_t caught;
 static bool is_interactive;
-static volatile sig_atomic_t signalled, resized, stop_requested, stopped_by_terminal;
+static volatile sig_atomic_t signalled, resized, triggered, stop_requested, stopped_by_terminal;
 
 static void on_signal(int number, siginfo_t *info, void *context __maybe_unused)
 {
@@ -15,7 +15,8 @@ static void on_signal(int number, siginfo_t *info, void *context __maybe_unused)
 
 	signalled = true;
 	resized |= number == SIGWINCH;
-	if (number == SIGCHLD || number == SIGWINCH)
+	triggered |= number == SIGUSR2;
+	if (number == SIGCHLD || number == SIGWINCH || number == SIGUSR2)
 		return;
 	if (!stop_requested) {
 		stop_requested = true;
@@ -39,13 +40,22 @@ static bool is_ignored(int number)
 	return !sigaction(number, NULL, &inherited) && inherited.sa_handler == SIG_IGN;
 }
 
-void loop_catch_signals(bool interactive)
+static void install_handler(void)
 {
-	struct sigaction action = {
+	const struct sigaction action = {
 		.sa_sigaction = on_signal,
+		.sa_mask = caught,
 		.sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP,
 	};
 
+	for (int number = 1; number < NSIG; number++)
+		if (sigismember(&caught, number) > 0)
+			sigaction(number, &action, NULL);
+	sigprocmask(SIG_UNBLOCK, &caught, NULL);
+}
+
+void loop_catch_signals(bool interactive)
+{
 	is_interactive = interactive;
 	sigaddset(&caught, SIGINT);
 	sigaddset(&caught, SIGTERM);
@@ -61,11 +71,18 @@ void loop_catch_signals(bool interactive)
 		if (!is_ignored(SIGXFSZ))
 			signal(SIGXFSZ, carry_on);
 	}
-	action.sa_mask = caught;
-	for (int number = 1; number < NSIG; number++)
-		if (sigismember(&caught, number) > 0)
-			sigaction(number, &action, NULL);
-	sigprocmask(SIG_UNBLOCK, &caught, NULL);
+	install_handler();
+}
+
+void loop_catch_trigger(void)
+{
+	sigaddset(&caught, SIGUSR2);
+	install_handler();
+}
+
+bool loop_take_trigger(void)
+{
+	return __atomic_exchange_n(&triggered, false, __ATOMIC_RELAXED);
 }
 
 bool loop_take_resize(void)

@@ -29,6 +29,10 @@ struct loop {
  */
 void loop_catch_signals(bool interactive);
 
+/* Has SIGUSR2 wake the loop, and tells whether that has come since the last call. */
+void loop_catch_trigger(void);
+bool loop_take_trigger(void);
+
 /* Whether SIGWINCH has come since the last call. */
 bool loop_take_resize(void);
 

@@ -15,10 +15,6 @@
 /* Nice 0 on the kernel's scale. */
 #define NICE_0_PRIO 120
 
-#ifndef SCHED_EXT
-#define SCHED_EXT 7
-#endif
-
 #define HEX		    "0123456789abcdef"
 #define CONTAINER_ID_LENGTH 64
 #define POD_ID_LENGTH	    32 /* a static pod's; the others are UUIDs */
@@ -47,6 +43,7 @@ static const struct {
 	[LATMON_SERIES_TIMER_DELAY] = { "timer_delay", "Timer delay" },
 	[LATMON_SERIES_TICK] = { "tick", "Tick lateness" },
 	[LATMON_SERIES_STALL] = { "stall", "Stall" },
+	[LATMON_SERIES_INTERRUPTION] = { "interruption", "Interruption" },
 };
 
 _Static_assert(ARRAY_SIZE(series_words) == LATMON_ALL_SERIES, "each series needs a row");
@@ -126,6 +123,17 @@ struct label merged_label(const struct latmon_cause *cause)
 		return make_label("%s threads of %s", count.text, *comm ? comm : "one process");
 	return make_label("%s threads of %s %u", count.text, *comm ? comm : "process",
 			  cause->task.pid);
+}
+
+const char *cause_callback(const struct latmon_record *record, const struct latmon_cause *cause,
+			   const struct names *names)
+{
+	const struct symbol *symbol =
+		record_as_interruption(record) && cause->stack.depth ?
+			names_symbol(names, *record_frames(record, cause->stack)) :
+			NULL;
+
+	return symbol && *symbol->function ? symbol->function : NULL;
 }
 
 bool comm_is_own(const char *comm)
@@ -328,6 +336,13 @@ static char *resolve_syscall(const char *machine, uint32_t nr, bool is_32bit)
 									   architectures[i].native,
 								(int)nr);
 	return NULL;
+}
+
+uint32_t syscall_number(const char *name)
+{
+	const int nr = seccomp_syscall_resolve_name(name);
+
+	return nr < 0 ? LATMON_NONE : (uint32_t)nr;
 }
 
 struct label syscall_name(const char *architecture, uint32_t nr, bool is_32bit)

@@ -6,6 +6,10 @@
 #include "record/names.h"
 #include "record/record.h"
 
+#ifndef SCHED_EXT
+#define SCHED_EXT 7
+#endif
+
 const char *series_name(unsigned int series);  /* the kinds and "timer_delay" */
 const char *series_title(unsigned int series); /* "Wakeup wait"; only for a known series */
 const char *policy_name(unsigned int policy);  /* "other", "fifo", ... */
@@ -29,6 +33,10 @@ struct label merged_label(const struct latmon_cause *cause);
 
 /* The name that the tasks of a cause share, or else that of their process. May be empty. */
 const char *cause_comm(const struct latmon_cause *cause);
+
+/* The function that a cause of an interruption ran, or NULL. Raw, and as from names_symbol(). */
+const char *cause_callback(const struct latmon_record *record, const struct latmon_cause *cause,
+			   const struct names *names);
 
 /* Whether it is the name of the module's thread or of one of the tools. */
 bool comm_is_own(const char *comm);
@@ -59,6 +67,9 @@ struct label syscall_label(const char *name, uint32_t nr);
  * as uname -m gives it, or NULL for this machine's.
  */
 struct label syscall_name(const char *architecture, uint32_t nr, bool is_32bit);
+
+/* On this machine; LATMON_NONE if it has no such call. */
+uint32_t syscall_number(const char *name);
 
 /* "function", "function [module]" or "?". */
 struct label frame_label(const struct names *names, uint64_t frame);

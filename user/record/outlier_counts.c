@@ -78,14 +78,12 @@ static void add_stall(struct latmon_cpu_stats *cpu, struct latmon_row *row,
 static void add_wait(struct latmon_cpu_stats *cpu, struct latmon_row *row,
 		     const struct latmon_wait *wait)
 {
-	const bool woken = wait->kind == LATMON_KIND_WAKEUP;
-
 	row->task = wait->task;
 	if (record_as_stall(&wait->header)) {
 		add_stall(cpu, row, record_as_stall(&wait->header));
 		return;
 	}
-	count_wait(cpu, row, woken ? LATMON_SERIES_WAKEUP : LATMON_SERIES_PREEMPTED, wait->wait_ns);
+	count_wait(cpu, row, series_of_kind(wait->kind), wait->wait_ns);
 	if (wait->flags & LATMON_WAIT_TIMER)
 		count_wait(cpu, row, LATMON_SERIES_TIMER_DELAY, record_delay(&wait->header));
 }
@@ -104,7 +102,8 @@ void outlier_counts_add(struct outlier_counts *counts, const struct latmon_recor
 		cpu->missed += tick->missed;
 		count_in(&cpu->hist[LATMON_SERIES_TICK], bucket_of(tick->late_ns), tick->late_ns);
 	}
-	if (wait && !(wait->flags & LATMON_WAIT_UNFINISHED))
+	if (wait && wait->kind < LATMON_ALL_KINDS && wait->kind != LATMON_KIND_TICK &&
+	    !(wait->flags & LATMON_WAIT_UNFINISHED))
 		add_wait(cpu, get_row(counts, &wait->task), wait);
 }
 

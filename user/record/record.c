@@ -126,14 +126,15 @@ const struct latmon_cause *record_cause(const struct latmon_wait *wait, unsigned
 	return latmon_array_at(wait, (const void *)&wait->cause_offset, index);
 }
 
-static struct latmon_array causes_of(const struct latmon_record *record)
+static struct latmon_array array_of(const struct latmon_record *record,
+				    const struct latmon_layout *elements)
 {
 	const struct latmon_layout *layout = latmon_layout_of(record->type);
 	const struct latmon_field *field = layout ? layout->fields : NULL;
 	union record_fields copy;
 
 	for (; field && field->type; field++)
-		if (field->type == LATMON_FIELD_ARRAY && field->nested == &latmon_cause_layout)
+		if (field->type == LATMON_FIELD_ARRAY && field->nested == elements)
 			return *(struct latmon_array *)(record_fields(record, &copy) +
 							field->offset);
 	return (struct latmon_array){};
@@ -141,12 +142,12 @@ static struct latmon_array causes_of(const struct latmon_record *record)
 
 unsigned int outlier_cause_count(const struct latmon_record *record)
 {
-	return causes_of(record).count;
+	return array_of(record, &latmon_cause_layout).count;
 }
 
 const struct latmon_cause *outlier_cause(const struct latmon_record *record, unsigned int index)
 {
-	const struct latmon_array causes = causes_of(record);
+	const struct latmon_array causes = array_of(record, &latmon_cause_layout);
 
 	return latmon_array_at(record, &causes, index);
 }
@@ -210,31 +211,45 @@ uint64_t record_unexcused(const struct latmon_record *record)
 	return delay_ns - (stall ? MIN(stall->excused_ns, delay_ns) : 0);
 }
 
-static const struct {
-	enum latmon_series series;
-	uint32_t flag;
-} kinds[] = {
-	[LATMON_KIND_WAKEUP] = { LATMON_SERIES_WAKEUP, 0 },
-	[LATMON_KIND_PREEMPTED] = { LATMON_SERIES_PREEMPTED, 0 },
-	[LATMON_KIND_TICK] = { LATMON_SERIES_TICK, 0 },
-	[LATMON_KIND_STALL] = { LATMON_SERIES_STALL, LATMON_CONFIG_STALLS },
-};
-static_assert(ARRAY_SIZE(kinds) == LATMON_ALL_KINDS, "each kind needs a row");
-
-uint32_t kind_flag(unsigned int kind)
+const struct latmon_task *record_find_holder(const struct latmon_record *record, uint32_t tid)
 {
-	return kinds[kind].flag;
+	const struct latmon_array holders = array_of(record, &latmon_task_layout);
+
+	for (unsigned int i = 0; tid != LATMON_NONE && i < holders.count; i++) {
+		const struct latmon_task *holder = latmon_array_at(record, &holders, i);
+
+		if (holder->tid == tid)
+			return holder;
+	}
+	return NULL;
 }
+
+uint64_t record_end(const struct latmon_record *record)
+{
+	const struct latmon_cycle *cycle = record_as_cycle(record);
+
+	return cycle ? MIN(cycle->release_ns + cycle->wait.wait_ns, cycle->wait.time_ns) :
+		       record_time(record);
+}
+
+static const enum latmon_series series_of_kinds[] = {
+	[LATMON_KIND_WAKEUP] = LATMON_SERIES_WAKEUP,
+	[LATMON_KIND_PREEMPTED] = LATMON_SERIES_PREEMPTED,
+	[LATMON_KIND_TICK] = LATMON_SERIES_TICK,
+	[LATMON_KIND_STALL] = LATMON_SERIES_STALL,
+	[LATMON_KIND_INTERRUPTION] = LATMON_SERIES_INTERRUPTION,
+};
+static_assert(ARRAY_SIZE(series_of_kinds) == LATMON_ALL_KINDS, "each kind needs a row");
 
 unsigned int series_of_kind(unsigned int kind)
 {
-	return kinds[kind].series;
+	return series_of_kinds[kind];
 }
 
 unsigned int kind_of_series(unsigned int series)
 {
 	for (unsigned int kind = 0; kind < LATMON_ALL_KINDS; kind++)
-		if (kinds[kind].series == series)
+		if (series_of_kinds[kind] == series)
 			return kind;
 	return LATMON_KIND_WAKEUP;
 }
@@ -252,7 +267,7 @@ bool series_is_measured(const struct latmon_config *config, unsigned int series)
 bool wait_is_outlier(const struct latmon_wait *wait, const struct latmon_config *config)
 {
 	if (wait->kind >= LATMON_ALL_KINDS)
-		return false;
+		return record_as_cycle(&wait->header);
 	if (task_is_real_time(&wait->task))
 		return record_delay(&wait->header) >= latmon_rt_threshold(config, wait->kind);
 	return record_delay(&wait->header) >= LATMON_THRESHOLD(config, wait->kind);

@@ -11,6 +11,7 @@
 
 #define cause_name   latmon_cause_name
 #define kind_name    latmon_kind_name
+#define kind_flag    latmon_kind_flag
 #define outcome_name latmon_outcome_name
 
 #define CAUSE_TYPES ARRAY_SIZE(latmon_causes)
@@ -112,7 +113,7 @@ static inline uint64_t record_time(const struct latmon_record *record)
 	return has_time ? *(const __u64 *)(record + 1) : 0;
 }
 
-/* The delay of a wait or a stall, or a tick's lateness; otherwise 0. */
+/* The delay of a task, or a tick's lateness; otherwise 0. */
 uint64_t record_delay(const struct latmon_record *record);
 
 /* The same without a stall's excused part: what --fail-over and --trigger count. */
@@ -121,9 +122,6 @@ uint64_t record_unexcused(const struct latmon_record *record);
 /* Whether a monitor with @config measures this kind of delay, or this series, at all. */
 bool kind_is_measured(const struct latmon_config *config, unsigned int kind);
 bool series_is_measured(const struct latmon_config *config, unsigned int series);
-
-/* The LATMON_CONFIG_* that turns a kind on; 0 for those that every monitor has. */
-uint32_t kind_flag(unsigned int kind);
 
 /* A timer's delay is of the kind LATMON_KIND_WAKEUP. */
 unsigned int kind_of_series(unsigned int series);
@@ -141,7 +139,7 @@ static inline const char *reason_name(unsigned int index)
 	return cause_name(LATMON_FIRST_REASON + index);
 }
 
-/* Whether it is at or over its threshold, which an unfinished wait need not be. */
+/* Whether it is at or over its threshold, which an unfinished wait need not be. A cycle always is. */
 bool wait_is_outlier(const struct latmon_wait *wait, const struct latmon_config *config);
 
 /* The threshold in force for the preempted waits of real-time and deadline tasks. */
@@ -185,6 +183,9 @@ struct latmon_record *record_copy(const struct latmon_record *record);
 
 DEFINE_RECORD_AS(wait, latmon_wait, LATMON_RECORD_WAIT)
 DEFINE_RECORD_AS(stall, latmon_stall, LATMON_RECORD_STALL)
+DEFINE_RECORD_AS(interruption, latmon_wait, LATMON_RECORD_INTERRUPTION)
+DEFINE_RECORD_AS(cycle, latmon_cycle, LATMON_RECORD_CYCLE)
+DEFINE_RECORD_AS(request, latmon_request, LATMON_RECORD_REQUEST)
 DEFINE_RECORD_AS(tick, latmon_tick, LATMON_RECORD_TICK)
 DEFINE_RECORD_AS(lost, latmon_lost, LATMON_RECORD_LOST)
 DEFINE_RECORD_AS(wait_sample, latmon_wait_sample, LATMON_RECORD_WAIT_SAMPLE)
@@ -193,10 +194,17 @@ DEFINE_RECORD_AS(period, latmon_period, LATMON_RECORD_PERIOD)
 DEFINE_RECORD_AS(switch, latmon_switch, LATMON_RECORD_SWITCH)
 DEFINE_RECORD_AS(syscall, latmon_syscall, LATMON_RECORD_SYSCALL)
 
-/* A task's delay of any kind: a wait, or the same part of a stall. */
+/* Whether its causes can be those of other tasks, and can have user stacks. */
+static inline bool record_has_chain(const struct latmon_record *record)
+{
+	return record_as_stall(record) || record_as_cycle(record);
+}
+
+/* A task's delay of any kind. Each begins as a wait does. */
 static inline const struct latmon_wait *record_as_delay(const struct latmon_record *record)
 {
-	return record_as_stall(record) ? &record_as_stall(record)->wait : record_as_wait(record);
+	return record_has_chain(record) || record_as_interruption(record) ? (const void *)record :
+									    record_as_wait(record);
 }
 
 static inline bool record_is_outlier(const struct latmon_record *record)
@@ -215,6 +223,12 @@ static inline const struct latmon_task *stall_holder(const struct latmon_stall *
 {
 	return latmon_array_at(stall, (const void *)&stall->holder_offset, index);
 }
+
+/* The task with @tid among those that a cause's via can name, or NULL. */
+const struct latmon_task *record_find_holder(const struct latmon_record *record, uint32_t tid);
+
+/* When its delay ended. A cycle's record can be later than that. */
+uint64_t record_end(const struct latmon_record *record);
 
 /* How many of a LOST record's drops were thinned outliers; otherwise 0. */
 static inline uint64_t record_thinned(const struct latmon_record *record)
@@ -305,6 +319,12 @@ struct interval {
 	size_t unfinished_count;
 	const struct latmon_wait *stalled[LATMON_MAX_UNFINISHED]; /* unfinished stalls, likewise */
 	size_t stalled_count;
+	const struct latmon_wait *overdue[LATMON_MAX_UNFINISHED]; /* and cycles */
+	size_t overdue_count;
+	const struct latmon_loop *loops;
+	size_t loop_count;
+	const struct latmon_source *sources; /* only live */
+	size_t source_count;
 
 	/* For each CPU, or none: see interval_microseconds(). */
 	const void *microseconds;
@@ -312,13 +332,15 @@ struct interval {
 	size_t microseconds_stride;
 };
 
-/* The unfinished waits and then the unfinished stalls of a struct interval or a struct stats. */
+/* The unfinished waits, then stalls, then cycles of a struct interval or a struct stats. */
 #define for_each_unfinished(wait, owner)                                            \
 	for (const struct latmon_wait *wait, *const *at_ = NULL; !at_; at_ = &wait) \
-		for (size_t i_ = 0, waits_ = (owner)->unfinished_count;             \
-		     i_ < waits_ + (owner)->stalled_count &&                        \
-		     ((wait) = i_ < waits_ ? (owner)->unfinished[i_] :              \
-					     (owner)->stalled[i_ - waits_]);        \
+		for (size_t i_ = 0, waits_ = (owner)->unfinished_count,             \
+			    stalls_ = waits_ + (owner)->stalled_count;              \
+		     i_ < stalls_ + (owner)->overdue_count &&                       \
+		     ((wait) = i_ < waits_  ? (owner)->unfinished[i_] :             \
+			       i_ < stalls_ ? (owner)->stalled[i_ - waits_] :       \
+					      (owner)->overdue[i_ - stalls_]);      \
 		     i_++)
 
 /* @index is below @interval->microseconds_count. */

@@ -23,7 +23,8 @@ uint64_t stats_row_count(const struct stats_row *row)
 {
 	return row->hist[LATMON_SERIES_WAKEUP].totals.count +
 	       row->hist[LATMON_SERIES_PREEMPTED].totals.count +
-	       row->hist[LATMON_SERIES_STALL].totals.count;
+	       row->hist[LATMON_SERIES_STALL].totals.count +
+	       row->hist[LATMON_SERIES_INTERRUPTION].totals.count;
 }
 
 size_t row_table_length(const struct row_table *table)
@@ -245,6 +246,8 @@ static void free_unfinished(struct stats *stats)
 		free(stats->unfinished[--stats->unfinished_count]);
 	while (stats->stalled_count)
 		free(stats->stalled[--stats->stalled_count]);
+	while (stats->overdue_count)
+		free(stats->overdue[--stats->overdue_count]);
 }
 
 static void keep_unfinished(struct stats *stats, const struct latmon_wait *wait)
@@ -253,6 +256,8 @@ static void keep_unfinished(struct stats *stats, const struct latmon_wait *wait)
 
 	if (record_as_stall(&wait->header))
 		stats->stalled[stats->stalled_count++] = copy;
+	else if (record_as_cycle(&wait->header))
+		stats->overdue[stats->overdue_count++] = copy;
 	else
 		stats->unfinished[stats->unfinished_count++] = copy;
 }
@@ -275,6 +280,7 @@ static void advance(struct stats *stats, const struct latmon_snapshot *snapshot)
 	stats->failed_cpus = snapshot->failed_cpus;
 	stats->unfinished_total = snapshot->unfinished;
 	stats->stalled_total = snapshot->stalled;
+	stats->overdue_total = snapshot->overdue;
 	free_unfinished(stats);
 }
 
@@ -286,6 +292,7 @@ void stats_add_interval(struct stats *stats, const struct interval *interval)
 		add_raw_cpu(stats, &interval->cpus[i]);
 	for (size_t i = 0; i < interval->row_count; i++)
 		add_raw_row(stats, &interval->rows[i]);
+	loop_table_add(&stats->loops, interval);
 	advance(stats, &interval->snapshot);
 	for_each_unfinished(wait, interval)
 		keep_unfinished(stats, wait);
@@ -299,6 +306,7 @@ void stats_merge(struct stats *stats, const struct stats *later)
 		.untracked = later->untracked,
 		.unfinished = later->unfinished_total,
 		.stalled = later->stalled_total,
+		.overdue = later->overdue_total,
 		.failed_cpus = later->failed_cpus,
 		.syscalls_unstarted = later->syscalls.unstarted,
 		.syscalls_unended = later->syscalls.unended,
@@ -313,6 +321,7 @@ void stats_merge(struct stats *stats, const struct stats *later)
 		return;
 	for (size_t i = 0; i < later->syscalls.count; i++)
 		add_call(stats, later->syscalls.rows[i]);
+	loop_table_merge(&stats->loops, &later->loops);
 	advance(stats, &snapshot);
 	for_each_unfinished(wait, later)
 		keep_unfinished(stats, wait);
@@ -332,7 +341,8 @@ uint64_t stats_worst(const struct stats *stats)
 	uint64_t worst = cpu_stats_worst(&stats->total);
 
 	for_each_unfinished(wait, stats)
-		worst = MAX(worst, record_delay(&wait->header));
+		if (!record_as_cycle(&wait->header))
+			worst = MAX(worst, record_delay(&wait->header));
 	return worst;
 }
 
@@ -356,6 +366,7 @@ void stats_clear(struct stats *stats)
 	free_unfinished(stats);
 	row_table_free(&stats->tasks);
 	row_table_free(&stats->cgroups);
+	loop_table_free(&stats->loops);
 	while (stats->syscalls.count)
 		free(stats->syscalls.rows[--stats->syscalls.count]);
 	free(stats->syscalls.rows);

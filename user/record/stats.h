@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The figures of one interval or of many: CPUs, tasks, cgroups, system calls and unfinished waits. */
+/* The figures of one interval or of many: CPUs, tasks, cgroups, calls, loops and unfinished delays. */
 #ifndef LATMON_RECORD_STATS_H
 #define LATMON_RECORD_STATS_H
 
 #include "base/cpuset.h"
 #include "record/hist.h"
+#include "record/loops.h"
 #include "record/record.h"
 
 /*
@@ -30,7 +31,7 @@ struct row_table {
 	struct row_entry *index; /* private */
 };
 
-/* Over waits and stalls: the longest delay, and how many there were. */
+/* Over every kind: the longest delay, and how many there were. */
 uint64_t stats_row_worst(const struct stats_row *row);
 uint64_t stats_row_count(const struct stats_row *row);
 
@@ -72,7 +73,7 @@ struct cpu_stats {
 	uint64_t stall_ns[LATMON_REASONS];
 };
 
-/* All zeros is empty. About 40 KiB. */
+/* All zeros is empty. About 50 KiB. */
 struct stats {
 	uint64_t start_ns;
 	uint64_t end_ns;
@@ -83,6 +84,7 @@ struct stats {
 	struct row_table tasks;
 	struct row_table cgroups;
 	struct syscall_totals syscalls;
+	struct loop_table loops;
 
 	/* These describe the moment end_ns, so adding replaces them. */
 	uint32_t failed_cpus;
@@ -92,6 +94,9 @@ struct stats {
 	uint32_t stalled_total;
 	struct latmon_wait *stalled[LATMON_MAX_UNFINISHED]; /* unfinished stalls, likewise */
 	size_t stalled_count;
+	uint32_t overdue_total;
+	struct latmon_wait *overdue[LATMON_MAX_UNFINISHED]; /* and cycles */
+	size_t overdue_count;
 };
 
 /* Frees what it holds and leaves it empty. */
@@ -101,11 +106,17 @@ void stats_clear(struct stats *stats);
 void stats_add_interval(struct stats *stats, const struct interval *interval);
 void stats_merge(struct stats *stats, const struct stats *later);
 
-/* The longest wait, stall or tick lateness. */
+/* The longest delay of any kind that has a threshold. */
 uint64_t cpu_stats_worst(const struct cpu_stats *cpu);
 
 /* The same, unfinished ones included. */
 uint64_t stats_worst(const struct stats *stats);
+
+/* The cycles that passed their deadline, unfinished ones included. */
+static inline uint64_t stats_missed(const struct stats *stats)
+{
+	return stats->loops.missed + stats->overdue_total;
+}
 
 /* The length of all the waits that have ended. */
 uint64_t stats_waiting(const struct stats *stats);

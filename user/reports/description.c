@@ -198,7 +198,10 @@ static const struct {
 	{ LATMON_CONFIG_ALERT, "alert" },	  { LATMON_CONFIG_OVERWRITE, "overwrite" },
 	{ LATMON_CONFIG_CULPRITS, "culprits" },	  { LATMON_CONFIG_SPARE_IDLE, "spare_idle" },
 	{ LATMON_CONFIG_STOLEN, "stolen" },	  { LATMON_CONFIG_STALLS, "stalls" },
-	{ LATMON_CONFIG_STARTUP, "startup" },
+	{ LATMON_CONFIG_STARTUP, "startup" },	  { LATMON_CONFIG_INTERRUPTIONS, "interruptions" },
+	{ LATMON_CONFIG_NOISE, "noise" },	  { LATMON_CONFIG_CYCLES, "cycles" },
+	{ LATMON_CONFIG_PIPELINE, "pipeline" },	  { LATMON_CONFIG_LOOP_CALL, "loop_call" },
+	{ LATMON_CONFIG_REQUESTS, "requests" },
 };
 
 void plain_write_flags(FILE *out, uint32_t flags)
@@ -221,4 +224,13 @@ json_t *json_of_settings(const struct latmon_config *config, const struct cpuset
 		if (config->flags & flag_names[i].flag)
 			json_append(flags, json_string(flag_names[i].name));
 	return json_put(json_of_config(config, cpus), "flags", flags);
+}
+
+json_t *json_of_start(const struct capture_description *start)
+{
+	json_t *object = json_join(json_pack("{ss}", "type", "start"),
+				   json_of_config(&start->config, &start->cpus));
+
+	json_put(object, "time_ns", json_integer(start->start_ns));
+	return json_put(object, "realtime_ns", json_integer(start->realtime_ns));
 }

@@ -26,4 +26,7 @@ void plain_write_dump_caveat(FILE *out, const struct capture_info *info);
 void capture_warnings(const struct capture_info *info,
 		      void (*warn)(void *context, const char *text), void *context);
 
+/* The first line of a stream. */
+json_t *json_of_start(const struct capture_description *start);
+
 #endif

@@ -10,6 +10,7 @@ const struct view *const views[] = {
 	&hist_capture_view,
 	&events_capture_view,
 	&culprits_capture_view,
+	&cycles_capture_view,
 	&page_view,
 	&profile_view,
 	&after_missed_tick_view,
@@ -67,12 +68,14 @@ int view_check_streams(const struct view *view, const struct capture_info *info,
 {
 	static const struct {
 		unsigned int flag;
-		const char *name; /* and the option that records it */
+		const char *name;
+		const char *option; /* that records it; NULL if that has its name */
 	} streams[] = {
-		{ LATMON_CONFIG_SAMPLES, "samples" },
-		{ LATMON_CONFIG_SWITCHES, "switches" },
-		{ LATMON_CONFIG_SYSCALLS, "syscalls" },
-		{ CAPTURE_SCOPES, "scopes" },
+		{ LATMON_CONFIG_SAMPLES, "samples", NULL },
+		{ LATMON_CONFIG_SWITCHES, "switches", NULL },
+		{ LATMON_CONFIG_SYSCALLS, "syscalls", NULL },
+		{ CAPTURE_SCOPES, "scopes", NULL },
+		{ LATMON_CONFIG_CYCLES, "cycles", "deadline T" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(streams); i++)
@@ -81,7 +84,7 @@ int view_check_streams(const struct view *view, const struct capture_info *info,
 				error, ENODATA,
 				"this %s has no %s, which the %s view needs; use 'latmon record --%s'",
 				info->is_dump ? "dump" : "capture", streams[i].name, view->name,
-				streams[i].name);
+				streams[i].option ?: streams[i].name);
 	return 0;
 }
 

@@ -12,8 +12,9 @@
 
 #define RECORD_BITS	 32
 #define RECORD_BIT(type) (1U << (type))
-#define RECORDS_OUTLIERS                                                    \
-	(RECORD_BIT(LATMON_RECORD_WAIT) | RECORD_BIT(LATMON_RECORD_STALL) | \
+#define RECORDS_OUTLIERS                                                            \
+	(RECORD_BIT(LATMON_RECORD_WAIT) | RECORD_BIT(LATMON_RECORD_STALL) |         \
+	 RECORD_BIT(LATMON_RECORD_INTERRUPTION) | RECORD_BIT(LATMON_RECORD_CYCLE) | \
 	 RECORD_BIT(LATMON_RECORD_TICK))
 #define RECORDS_CULPRITS \
 	(RECORD_BIT(LATMON_RECORD_WAIT_SAMPLE) | RECORD_BIT(LATMON_RECORD_THROTTLE))
@@ -108,6 +109,8 @@ extern const struct view hist_capture_view;
 extern const struct view syscalls_capture_view;
 extern const struct view events_capture_view;
 extern const struct view culprits_capture_view;
+extern const struct view cycles_capture_view;
+extern const struct view noise_view; /* only live */
 extern const struct view page_view;
 extern const struct view profile_view;
 extern const struct view after_missed_tick_view;

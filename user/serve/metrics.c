@@ -126,6 +126,31 @@ static void add_row(struct metrics *metrics, const struct latmon_row *row,
 		counters->stall_ns[reason] += row->stall_ns[reason];
 }
 
+static struct loop_counters *loop_named(struct metrics *metrics, const char *comm)
+{
+	struct loop_counters *loop = metrics->loops;
+
+	while (loop < metrics->loops + metrics->loop_count && strcmp(loop->comm, comm) != 0)
+		loop++;
+	if (loop == metrics->loops + metrics->loop_count) {
+		if (metrics->loop_count >= METRICS_MAX_LOOPS && strcmp(comm, "other") != 0)
+			return NULL;
+		stpcpy(metrics->loops[metrics->loop_count++].comm, comm);
+	}
+	return loop;
+}
+
+static void add_loop(struct metrics *metrics, const struct latmon_loop *raw)
+{
+	char comm[sizeof(metrics->loops->comm)];
+	struct loop_counters *loop =
+		loop_named(metrics, text_to_utf8(comm, sizeof(comm), raw->task.comm)) ?:
+			loop_named(metrics, "other");
+
+	hist_add_raw(&loop->hist, &raw->hist);
+	loop->missed += raw->missed;
+}
+
 static void note_stalled(struct metrics *metrics, const struct interval *interval)
 {
 	uint64_t *longest_ns = metrics->longest_stalled_ns;
@@ -150,7 +175,11 @@ void metrics_add_interval(struct metrics *metrics, const struct interval *interv
 	metrics->unfinished = interval->snapshot.unfinished;
 	metrics->longest_unfinished_ns =
 		interval->unfinished_count ? record_delay(&interval->unfinished[0]->header) : 0;
+	metrics->overdue = interval->snapshot.overdue;
+	metrics->unfollowed += interval->snapshot.unfollowed;
 	note_stalled(metrics, interval);
+	for (size_t i = 0; i < interval->loop_count; i++)
+		add_loop(metrics, &interval->loops[i]);
 	for (size_t i = 0; i < interval->cpu_count; i++)
 		add_cpu(metrics, &interval->cpus[i]);
 	for (size_t i = 0; i < interval->row_count; i++)

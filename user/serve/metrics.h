@@ -4,6 +4,7 @@
 #define LATMON_SERVE_METRICS_H
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "flight/flight.h"
 #include "record/hist.h"
 #include "record/names.h"
@@ -30,6 +31,16 @@ struct cgroup_metrics {
 	uint64_t full_until_ns; /* no row can be reused before this */
 };
 
+/* Past this many names, loops count as "other". */
+#define METRICS_MAX_LOOPS 32
+
+/* The loops of all threads with one name. */
+struct loop_counters {
+	char comm[TEXT_SAFE_SIZE(LATMON_COMM_LEN)]; /* valid UTF-8 */
+	struct call_hist hist;
+	uint64_t missed;
+};
+
 /* A little over Prometheus's default scrape interval, so that some scrape sees each maximum. */
 #define METRICS_RECENT_SECONDS 70
 
@@ -44,7 +55,9 @@ struct metrics {
 	struct hist hist[LATMON_ALL_SERIES];
 	uint64_t stall_ns[LATMON_REASONS];
 	struct second_maxima recent[METRICS_RECENT_SECONDS];
-	uint64_t missed, produced, unexplained, untracked;
+	uint64_t missed, produced, unexplained, untracked, unfollowed;
+	struct loop_counters loops[METRICS_MAX_LOOPS + 1];
+	size_t loop_count;
 
 	/* From records. */
 	uint64_t lost, thinned;
@@ -57,7 +70,7 @@ struct metrics {
 	uint64_t now_ns;
 	uint64_t longest_unfinished_ns;
 	uint64_t longest_stalled_ns[LATMON_REASONS];
-	uint32_t unfinished, stalled;
+	uint32_t unfinished, stalled, overdue;
 	uint32_t failed_cpus;
 };
 

@@ -173,6 +173,36 @@ static void write_stalls(FILE *out, const struct metrics *metrics)
 		write_reasons(*set_cgroup(&family, row), row->stall_ns);
 }
 
+static void write_interruptions(FILE *out, const struct metrics *metrics)
+{
+	const struct family family = begin_family(
+		out, "interruption_seconds", "histogram",
+		"Time that interrupts took from a real-time or isolated task, at a stretch.");
+
+	write_histogram(&family, hist_view(&metrics->hist[LATMON_SERIES_INTERRUPTION]),
+			&total_bounds);
+}
+
+static void write_cycles(FILE *out, const struct metrics *metrics)
+{
+	const struct loop_counters *const end = metrics->loops + metrics->loop_count;
+	struct family family =
+		begin_family(out, "cycle_seconds", "histogram",
+			     "From the release of a loop's cycle until it waited again.");
+
+	for (const struct loop_counters *loop = metrics->loops; loop < end; loop++)
+		write_histogram(set_label(&family, "comm", loop->comm), hist_view(&loop->hist),
+				&total_bounds);
+	family = begin_family(out, "missed_cycles_total", "counter",
+			      "Cycles that ended after their deadline.");
+	for (const struct loop_counters *loop = metrics->loops; loop < end; loop++)
+		write_count(set_label(&family, "comm", loop->comm), "", loop->missed);
+	write_scalar(out, "overdue_cycles", "Cycles that are past their deadline now.",
+		     metrics->overdue);
+	write_scalar(out, "unfollowed_total", "Times that a thread or its cycle was left out.",
+		     metrics->unfollowed);
+}
+
 static void write_extremes(FILE *out, const struct metrics *metrics,
 			   const struct latmon_config *config)
 {
@@ -289,6 +319,10 @@ void prometheus_write(FILE *out, const struct metrics *metrics, const struct lat
 		write_cgroups(out, &metrics->cgroups, metrics->now_ns);
 	if (kind_is_measured(config, LATMON_KIND_STALL))
 		write_stalls(out, metrics);
+	if (kind_is_measured(config, LATMON_KIND_INTERRUPTION))
+		write_interruptions(out, metrics);
+	if (kind_is_measured(config, LATMON_KIND_CYCLE))
+		write_cycles(out, metrics);
 	write_losses(out, metrics);
 	if (flight)
 		write_flight_counts(out, flight_counts(flight));

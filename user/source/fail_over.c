@@ -19,63 +19,76 @@ void fail_over_note_unseen(struct fail_over *check, const char *format, ...)
 	va_end(arguments);
 }
 
-#define say(check, ...) text_append((check)->worst, sizeof((check)->worst), __VA_ARGS__)
+#define say(text, ...) text_append(text, WORDS_SIZE, __VA_ARGS__)
 
 static const char *const nouns[] = {
 	[LATMON_KIND_WAKEUP] = "wakeup wait",
 	[LATMON_KIND_PREEMPTED] = "preempted wait",
 	[LATMON_KIND_TICK] = "late tick",
 	[LATMON_KIND_STALL] = "stall",
+	[LATMON_KIND_INTERRUPTION] = "interruption",
 };
 static_assert(ARRAY_SIZE(nouns) == LATMON_ALL_KINDS, "each kind needs a noun");
 
-static void say_task(struct fail_over *check, const char *before, const struct latmon_task *task)
+static void say_task(char *text, const char *before, const struct latmon_task *task)
 {
-	say(check, "%s%s", before, task_label(task).text);
+	say(text, "%s%s", before, task_label(task).text);
 	if (task->tid)
-		say(check, " (%s)", priority_label(task).text);
+		say(text, " (%s)", priority_label(task).text);
 }
 
-static void say_cause(struct fail_over *check, const struct latmon_cause *cause,
-		      const struct names *names)
+static void say_cause(char *text, const struct latmon_record *record, const struct names *names)
 {
+	const struct latmon_cause *cause = outlier_cause(record, 0);
+	const char *callback = cause_callback(record, cause, names);
 	const bool has_task = cause_has_task(cause->type);
-	char name[TEXT_SAFE_SIZE(sizeof(cause->name))];
+	char name[TEXT_SAFE_SIZE(128)];
 
-	say(check, "; first cause: %s", cause_name(cause->type));
+	say(text, "; first cause: %s", cause_name(cause->type));
 	if (cause_is_merged(cause))
-		say(check, " %s", merged_label(cause).text);
+		say(text, " %s", merged_label(cause).text);
 	else if (has_task && (cause->task.tid != LATMON_NONE || *cause->task.comm))
-		say_task(check, " ", &cause->task);
+		say_task(text, " ", &cause->task);
 	if (!has_task && *cause->name)
-		say(check, " %s", text_sanitize(name, sizeof(name), cause->name));
+		say(text, " %s", text_sanitize(name, sizeof(name), callback ?: cause->name));
 	if (!has_task && cause->task.cgroup_id)
-		say(check, " in %s", cgroup_label(names, cause->task.cgroup_id).text);
-	say(check, ", %s", duration_text(cause->ns).text);
+		say(text, " in %s", cgroup_label(names, cause->task.cgroup_id).text);
+	say(text, ", %s", duration_text(cause->ns).text);
 }
 
-static void say_record(struct fail_over *check, const struct latmon_record *record,
-		       const struct names *names)
+static void say_record(char *text, const struct latmon_record *record, const struct names *names)
 {
 	const struct latmon_stall *stall = record_as_stall(record);
 	const struct latmon_wait *wait = record_as_delay(record);
 
 	if (wait) {
-		say(check, "%s%s", wait->flags & LATMON_WAIT_UNFINISHED ? "unfinished " : "",
-		    name_in(nouns, wait->kind));
-		say_task(check, " of ", &wait->task);
+		say(text, "%s%s", wait->flags & LATMON_WAIT_UNFINISHED ? "unfinished " : "",
+		    record_as_cycle(record) ? "cycle" : name_in(nouns, wait->kind));
+		say_task(text, " of ", &wait->task);
 	} else {
-		say(check, "%s on CPU %u", nouns[LATMON_KIND_TICK], record->cpu);
-		say_task(check, ", in ", &record_as_tick(record)->task);
+		say(text, "%s on CPU %u", nouns[LATMON_KIND_TICK], record->cpu);
+		say_task(text, ", in ", &record_as_tick(record)->task);
 	}
+	if (record_as_cycle(record))
+		say(text, ", %s against %s", duration_text(wait->wait_ns).text,
+		    duration_brief(record_as_cycle(record)->deadline_ns).text);
 	if (stall)
-		say(check, ", reason %s", cause_name(stall->reason));
+		say(text, ", reason %s", cause_name(stall->reason));
 	if (stall && stall->holder_count)
-		say_task(check, ", held by ", stall_holder(stall, 0));
+		say_task(text, ", held by ", stall_holder(stall, 0));
 	if (stall && stall->excused_ns)
-		say(check, ", after %s that are excused", duration_text(stall->excused_ns).text);
+		say(text, ", after %s that are excused", duration_text(stall->excused_ns).text);
 	if (outlier_cause_count(record))
-		say_cause(check, outlier_cause(record, 0), names);
+		say_cause(text, record, names);
+}
+
+static void note_miss(struct miss_words *worst, const struct latmon_record *record,
+		      const struct names *names)
+{
+	if (record_delay(record) <= worst->ns)
+		return;
+	*worst = (struct miss_words){ .ns = record_delay(record) };
+	say_record(worst->text, record, names);
 }
 
 /* A record can come before or after the interval that counts it, and says more. */
@@ -84,12 +97,17 @@ void fail_over_add_record(struct fail_over *check, const struct latmon_record *r
 {
 	const uint64_t ns = record_unexcused(record);
 
+	if (record_as_cycle(record)) {
+		check->missed_records++;
+		note_miss(&check->worst_miss, record, names);
+		return;
+	}
 	if (!ns || ns < check->worst_ns + check->has_record)
 		return;
 	check->worst_ns = ns;
 	check->has_record = true;
 	*check->worst = '\0';
-	say_record(check, record, names);
+	say_record(check->worst, record, names);
 }
 
 static void add_series(struct fail_over *check, const struct interval *interval,
@@ -107,17 +125,35 @@ static void add_series(struct fail_over *check, const struct interval *interval,
 	check->worst_ns = ns;
 	check->has_record = false;
 	*check->worst = '\0';
-	say(check, "%s", nouns[kind_of_series(series)]);
+	say(check->worst, "%s", nouns[kind_of_series(series)]);
 	for (size_t i = 0; i < interval->row_count && series_has_rows(series); i++) {
 		const struct latmon_row *row = &interval->rows[i];
 
 		/* The longest stall need not be the one with the longest part that counts. */
 		if (row->task_key && ns == hist->max_ns && LATMON_HIST(row, series)->max_ns == ns) {
-			say_task(check, " of ", &row->task);
+			say_task(check->worst, " of ", &row->task);
 			break;
 		}
 	}
-	say(check, " on CPU %u; no record has its causes", cpu->cpu);
+	say(check->worst, " on CPU %u; no record has its causes", cpu->cpu);
+}
+
+/* One that is overdue may be the program's exit, or is counted when it ends. So only the last count. */
+static void add_cycles(struct fail_over *check, const struct interval *interval,
+		       const struct names *names)
+{
+	for (size_t i = 0; i < interval->loop_count; i++)
+		check->missed += interval->loops[i].missed;
+	check->saw_loop |= interval->loop_count;
+	check->overdue = interval->snapshot.overdue;
+	check->worst_overdue.ns = 0;
+	if (interval->overdue_count)
+		note_miss(&check->worst_overdue, &interval->overdue[0]->header, names);
+	if (interval->snapshot.unfollowed)
+		fail_over_note_unseen(
+			check,
+			"some threads' cycles were left out, as past %d threads; choose fewer",
+			LATMON_MAX_LOOPS);
 }
 
 /* Lost records hide nothing here: the histograms have every maximum. */
@@ -130,7 +166,9 @@ void fail_over_add_interval(struct fail_over *check, const struct interval *inte
 		for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++)
 			add_series(check, interval, &interval->cpus[i], series);
 	for_each_unfinished(wait, interval)
-		fail_over_add_record(check, &wait->header, names);
+		if (!record_as_cycle(&wait->header))
+			fail_over_add_record(check, &wait->header, names);
+	add_cycles(check, interval, names);
 	check->saw_task |= snapshot->unfinished || snapshot->stalled || interval->syscall_count;
 	if (snapshot->failed_cpus)
 		fail_over_note_unseen(check, "%u CPU%s could not be measured, for lack of memory",
@@ -149,6 +187,7 @@ static void add_outliers_only(struct fail_over *check, const struct capture_info
 
 	/* No outlier is what a healthy run looks like. */
 	check->saw_task = true;
+	check->saw_loop = true;
 	if (info->headless)
 		fail_over_note_unseen(check, "the dump lacks its beginning");
 	if (info->is_dump && info->skipped)
@@ -173,6 +212,7 @@ static void add_outliers_only(struct fail_over *check, const struct capture_info
 
 void fail_over_add_file(struct fail_over *check, const struct capture_info *info, uint64_t limit_ns)
 {
+	check->wants_loop = kind_is_measured(&info->description.config, LATMON_KIND_CYCLE);
 	if (info->cut || info->unended)
 		fail_over_note_unseen(check, "the %s is cut short",
 				      info->is_dump ? "dump" : "capture");
@@ -186,5 +226,9 @@ const char *fail_over_blind_spot(const struct fail_over *check)
 {
 	if (*check->unseen.message)
 		return check->unseen.message;
-	return check->saw_task ? NULL : "no task was measured; check the filter and the CPUs";
+	if (check->wants_loop && !check->saw_loop)
+		return "no loop was found; give --deadline unless it is a deadline task, check the filter, or name the loop's system call with --call";
+	return check->saw_task || check->saw_loop ?
+		       NULL :
+		       "no task was measured; check the filter and the CPUs";
 }

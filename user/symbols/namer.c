@@ -156,18 +156,18 @@ static bool submit(struct namer *namer, struct lookup *lookup)
 	       write(namer->thread->queue[1], &lookup, sizeof(void *)) == sizeof(void *);
 }
 
-/* Stack 0 is the task's own, and the others are those of the causes. */
-static struct lookup describe_stack(const struct latmon_stall *stall, unsigned int index)
+/* Stack 0 is a stall's own, and the others are those of the causes. */
+static struct lookup describe_stack(const struct latmon_wait *wait, unsigned int index)
 {
-	const struct latmon_wait *wait = &stall->wait;
 	const struct latmon_cause *cause = index ? record_cause(wait, index - 1) : NULL;
-	const struct latmon_stack *stack = cause ? &cause->user_stack : &stall->user;
-	struct lookup lookup = { .place = (const char *)stack - (const char *)stall };
+	const struct latmon_stack *stack =
+		cause ? &cause->user_stack : &((const struct latmon_stall *)wait)->user;
+	struct lookup lookup = { .place = (const char *)stack - (const char *)wait };
 
 	/* A holder may exit as it unlocks, so the stalled thread is the better one to ask. */
 	lookup.stack.task = cause && cause->task.pid != wait->task.pid ? cause->task : wait->task;
-	lookup.stack.end_ns = wait->time_ns;
-	lookup.stack.start_ns = wait->time_ns - MIN(wait->wait_ns, wait->time_ns);
+	lookup.stack.end_ns = record_end(&wait->header);
+	lookup.stack.start_ns = lookup.stack.end_ns - MIN(wait->wait_ns, lookup.stack.end_ns);
 	lookup.stack.depth = MIN(stack->depth, LATMON_MAX_STALL_DEPTH);
 	if (stack->depth)
 		memcpy(lookup.stack.frames, record_frames(&wait->header, *stack),
@@ -178,7 +178,7 @@ static struct lookup describe_stack(const struct latmon_stall *stall, unsigned i
 /* Late in an exec, the registers are still those of the program that has gone. */
 static bool is_in_exec(const struct latmon_stall *stall)
 {
-	return stall->syscall == SYS_execve || stall->syscall == SYS_execveat;
+	return stall && (stall->syscall == SYS_execve || stall->syscall == SYS_execveat);
 }
 
 /* Takes the lookup for the same stack in the same stall out of @earlier, unless it has failed. */
@@ -197,15 +197,16 @@ static struct lookup *take_earlier(struct lookup **earlier, const struct stalled
 	return NULL;
 }
 
-/* Gives a lookup for each user stack of @stall. Those that are not @wanted fail at once. */
-static struct lookup *begin_lookups(struct namer *namer, const struct latmon_stall *stall,
+/* Gives a lookup for each user stack of @wait. Those that are not @wanted fail at once. */
+static struct lookup *begin_lookups(struct namer *namer, const struct latmon_wait *wait,
 				    bool wanted, struct lookup **earlier)
 {
+	const struct latmon_stall *stall = record_as_stall(&wait->header);
 	struct lookup *lookups = NULL;
 
 	wanted = wanted && !namer->disabled && !is_in_exec(stall);
-	for (unsigned int i = 0; i <= stall->wait.cause_count; i++) {
-		const struct lookup described = describe_stack(stall, i);
+	for (unsigned int i = !stall; i <= wait->cause_count; i++) {
+		const struct lookup described = describe_stack(wait, i);
 		struct lookup *lookup;
 
 		if (!described.stack.depth)
@@ -280,11 +281,12 @@ int namer_poll(struct namer *namer)
 /* Not inline: its stack frame would be set up for every switch. */
 static __attribute__((noinline)) int hold(struct namer *namer, const struct latmon_record *record)
 {
-	const struct latmon_stall *stall = record_as_stall(record);
 	struct held_record *held = xmalloc(sizeof(*held) + record->size);
 
 	memcpy(held->record, record, record->size);
-	held->lookups = stall ? begin_lookups(namer, stall, true, NULL) : NULL;
+	held->lookups = record_has_chain(record) ?
+				begin_lookups(namer, record_as_delay(record), true, NULL) :
+				NULL;
 	DL_APPEND(namer->held, held);
 	namer->held_size += record->size;
 	return namer_poll(namer);
@@ -294,7 +296,7 @@ int namer_offer(void *context, const struct latmon_record *record)
 {
 	struct namer *namer = context;
 
-	if (namer->held || record_as_stall(record))
+	if (namer->held || record_has_chain(record))
 		return hold(namer, record);
 	return namer->deliver(namer->context, record);
 }
@@ -323,17 +325,22 @@ uint64_t namer_delivered_until(const struct namer *namer, uint64_t time_ns)
 void namer_rewrite_interval(struct namer *namer, const struct interval *interval,
 			    const struct latmon_config *config, bool wait)
 {
-	struct lookup *earlier = namer->unfinished, *lookups[LATMON_MAX_UNFINISHED];
+	struct lookup *earlier = namer->unfinished, *lookups[2 * LATMON_MAX_UNFINISHED];
+	const struct latmon_wait *delays[ARRAY_SIZE(lookups)];
+	size_t count = 0;
 
-	for (size_t i = 0; i < interval->stalled_count; i++)
-		lookups[i] = begin_lookups(namer, record_as_stall(&interval->stalled[i]->header),
-					   wait_is_outlier(interval->stalled[i], config), &earlier);
+	for_each_unfinished(delay, interval)
+		if (record_has_chain(&delay->header))
+			delays[count++] = delay;
+	for (size_t i = 0; i < count; i++)
+		lookups[i] = begin_lookups(namer, delays[i], wait_is_outlier(delays[i], config),
+					   &earlier);
 	let_go_of_all(earlier);
 	namer->unfinished = NULL;
-	for (size_t i = 0; i < interval->stalled_count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		if (wait)
 			await(lookups[i]);
-		put_ids((struct latmon_record *)&interval->stalled[i]->header, lookups[i]);
+		put_ids((struct latmon_record *)&delays[i]->header, lookups[i]);
 		LL_CONCAT(namer->unfinished, lookups[i]);
 	}
 }

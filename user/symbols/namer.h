@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Names the user frames of live stalls. A thread does that, as it can take a lock or a disk that is
- * the very trouble. Meanwhile the stall is held back, with the records behind it, and the reader
- * goes on. What takes too long comes out without names.
+ * Names the user frames of live stalls and cycles. A thread does that, as it can take a lock or a
+ * disk that is the very trouble. Meanwhile the record is held back, with those behind it, and the
+ * reader goes on. What takes too long comes out without names.
  */
 #ifndef LATMON_SYMBOLS_NAMER_H
 #define LATMON_SYMBOLS_NAMER_H
@@ -26,7 +26,8 @@ struct namer {
 
 static inline bool stalls_have_stacks(const struct latmon_config *config)
 {
-	return kind_is_measured(config, LATMON_KIND_STALL) && config->flags & LATMON_CONFIG_CAUSES;
+	return config->flags & (LATMON_CONFIG_STALLS | LATMON_CONFIG_CYCLES) &&
+	       config->flags & LATMON_CONFIG_CAUSES;
 }
 
 /* @names, for records from a namer. Their symbols last until namer_clear(). */
@@ -54,7 +55,7 @@ uint64_t namer_deadline(const struct namer *namer);
 uint64_t namer_delivered_until(const struct namer *namer, uint64_t time_ns);
 
 /*
- * Puts ids into the unfinished stalls of @interval, in place. Unless it may @wait, as at the end of
+ * Puts ids into the unfinished delays of @interval, in place. Unless it may @wait, as at the end of
  * a run, one that is an outlier by @config has its names from its second interval on.
  */
 void namer_rewrite_interval(struct namer *namer, const struct interval *interval,

@@ -25,7 +25,7 @@ void symbolizer_follow_mappings(struct symbolizer *symbolizer);
 /* Instead, for symbolizer_name_stack(): only those of programs that start from now on. */
 void symbolizer_follow_execs(struct symbolizer *symbolizer);
 
-/* One user stack of a stall. */
+/* One user stack of a stall or a cycle. */
 struct stalled_stack {
 	struct latmon_task task; /* a thread of its process */
 	uint64_t start_ns, end_ns;

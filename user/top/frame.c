@@ -63,6 +63,8 @@ static void draw_settings(struct area line, const struct ui *ui)
 	if (setup->other_monitors)
 		draw_setting(&line, "other monitors", count_text(setup->other_monitors).text);
 	draw_setting(&line, "every", duration_brief(ui->interval_ns).text);
+	if (setup->config.deadline_ns)
+		draw_setting(&line, "deadline", duration_brief(setup->config.deadline_ns).text);
 	draw_thresholds(&line, &setup->config);
 	draw_setting(&line, "period", threshold_text(setup->config.period_ns ?: LATMON_NEVER).text);
 }
@@ -82,7 +84,9 @@ static void draw_status(struct area line, struct ui *ui)
 	cut_right(&line, 1);
 	if (stuck && ui_page(ui)->view != &summary_view)
 		draw_badge(&line, ROLE_BADGE_LATE,
-			   record_as_stall(stuck->record) ? " STALLED " : " STARVED ");
+			   record_as_stall(stuck->record) ? " STALLED " :
+			   record_as_cycle(stuck->record) ? " OVERDUE " :
+							    " STARVED ");
 	draw_counter(&line, "failed CPUs", total->failed_cpus, false);
 	draw_counter(&line, "untracked", total->untracked, false);
 	draw_counter(&line, "thinned", ui->model->total.thinned, false);

@@ -341,7 +341,7 @@ static const struct option_spec frame_options[] = {
 static const struct option_spec view_options[] = {
 	{ "view", 0, "VIEW", view_help, parse_view },
 	{ "series", 0, "SERIES",
-	  "for cpus, tasks, cgroups and heat: wakeup,\npreempted, timer_delay, tick or stall;\nfor culprits: stall",
+	  "for cpus, tasks, cgroups and heat: wakeup,\npreempted, timer_delay, tick, stall or interruption;\nfor culprits: stall",
 	  parse_series },
 	{ "last", 0, NULL, "show the last interval, not all since the start", parse_flag },
 	{ "width", 'w', "COLUMNS", "of printed frames (default the terminal's, or 120)",
@@ -406,6 +406,7 @@ static int parse_arguments(int argc, char **argv, struct error *error)
 		{ cpu_options, common },
 		{ filter_options, common },
 		{ outlier_options, common },
+		{ cycle_options, common },
 		{ run_options, common },
 		{},
 	};
@@ -447,6 +448,6 @@ int main(int argc, char **argv)
 	live.stall_names = NAME_ALL_STALLS;
 	live.io = ui.batch ? CHILD_IO_SHARED : CHILD_IO_NULL;
 	err = live_open(&live);
-	model.setup.filtered = live.settings.rule_count;
+	model.setup.filtered = settings_filter_tasks(&live.settings);
 	return live_close(&live, err ?: run());
 }

@@ -76,7 +76,8 @@ void model_add_snapshot(struct model *model, const struct interval *interval)
 	while (model->waiting_count)
 		outlier_put(model->waiting[--model->waiting_count]);
 	model->now_ns = interval->snapshot.end_ns;
-	model->waiting_total = interval->snapshot.unfinished + interval->snapshot.stalled;
+	model->waiting_total = interval->snapshot.unfinished + interval->snapshot.stalled +
+			       interval->snapshot.overdue;
 	for_each_unfinished(wait, interval) {
 		/* It stays the same, so that the cursor can follow a waiting task. */
 		const uint64_t serial =

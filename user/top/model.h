@@ -137,7 +137,7 @@ struct model {
 
 	/* As of the latest snapshot outside a pause. */
 	uint64_t now_ns;
-	struct outlier *waiting[2 * LATMON_MAX_UNFINISHED]; /* waits and stalls, longest first */
+	struct outlier *waiting[3 * LATMON_MAX_UNFINISHED]; /* unfinished delays, longest first */
 	unsigned int waiting_count;
 	unsigned int waiting_total; /* those too short for the list as well */
 
@@ -167,8 +167,8 @@ uint64_t model_age(const struct model *model, uint64_t time_ns);
 uint64_t window_outliers(const struct window *window, const struct cpu_stats *cpu);
 
 /*
- * The longest unfinished wait that has reached STARVED_NS, or else the longest such stall that has
- * reached its threshold too, or NULL. Never one of latmon's own.
+ * The longest unfinished wait that has reached STARVED_NS, or else the longest such stall or cycle
+ * that is an outlier too, or NULL. Never one of latmon's own.
  */
 struct outlier *model_stuck(const struct model *model);
 

@@ -130,6 +130,13 @@ static uint64_t count_from(struct hist_view view, uint64_t ns)
 	return hist_count_between(view, ns, UINT64_MAX) ?: 1;
 }
 
+static bool count_rose(double before, double after, double stretched, struct tolerance tolerance)
+{
+	return after - COUNT_DEVIATIONS * sqrt(after) >
+	       (before + COUNT_DEVIATIONS * sqrt(before) + COUNT_SLACK) * stretched *
+		       MAX(COUNT_FACTOR, 1 + tolerance.percent / 100);
+}
+
 /* Only those count against a run that passed the threshold by more than the tolerance. */
 static bool outliers_rose(const struct tail_side *from, const struct tail_side *to,
 			  uint64_t threshold_ns, struct tolerance tolerance)
@@ -140,9 +147,7 @@ static bool outliers_rose(const struct tail_side *from, const struct tail_side *
 	const double before = (double)count_from(from->view, threshold_ns);
 	const double after = (double)count_from(to->view, (uint64_t)limit_ns);
 
-	return after - COUNT_DEVIATIONS * sqrt(after) >
-	       (before + COUNT_DEVIATIONS * sqrt(before) + COUNT_SLACK) * stretch(from, to) *
-		       MAX(COUNT_FACTOR, 1 + tolerance.percent / 100);
+	return count_rose(before, after, stretch(from, to), tolerance);
 }
 
 static enum verdict verdict_of(bool rose, bool fell, bool moved)
@@ -185,19 +190,20 @@ const char *verdict_name(enum verdict verdict)
 	return names[verdict];
 }
 
-void comparison_add(struct comparison *comparison, enum side side, enum measure_group group,
-		    const char *name, struct hist_view view)
+struct measure *comparison_add(struct comparison *comparison, enum side side,
+			       enum measure_group group, const char *name, struct hist_view view)
 {
 	struct hist more = { .totals = view.totals };
 	struct measure *measure;
 
 	if (!view.totals.count || !(comparison->groups & (1U << group)))
-		return;
+		return NULL;
 	measure = hash_get(comparison->measures[group], name, name, strlen(name));
 	measure->group = group;
 	memcpy(more.buckets, view.buckets, view.bucket_count * sizeof(*view.buckets));
 	hist_add(&measure->hist[side], &more);
 	measure->bucket_count = view.bucket_count;
+	return measure;
 }
 
 static struct hist_view side_view(const struct measure *measure, enum side side)
@@ -291,6 +297,30 @@ static void judge_stall_tail(const struct comparison *comparison, struct measure
 		measure->tail.outliers = MIN(measure->tail.outliers, VERDICT_UNSURE);
 }
 
+/* A deadline is the user's own limit, so the first miss counts. */
+static bool misses_rose(const struct measure *measure, enum side to, struct tolerance tolerance)
+{
+	const double cycles = (double)measure->hist[to].totals.count;
+	const double earlier_cycles = (double)measure->hist[!to].totals.count;
+
+	if (!measure->missed[!to])
+		return measure->missed[to];
+	return count_rose((double)measure->missed[!to], (double)measure->missed[to],
+			  MAX(cycles / MAX(earlier_cycles, 1), 1), tolerance);
+}
+
+static void judge_misses(const struct comparison *comparison, struct measure *measure)
+{
+	struct tail *tail = &measure->tail;
+
+	tail->threshold_ns = measure->deadline_ns;
+	tail->old_outliers = measure->missed[SIDE_OLD];
+	tail->new_outliers = measure->missed[SIDE_NEW];
+	tail->outliers = verdict_of(misses_rose(measure, SIDE_NEW, comparison->tolerance),
+				    misses_rose(measure, SIDE_OLD, comparison->tolerance),
+				    tail->old_outliers != tail->new_outliers);
+}
+
 static void judge_tail(struct comparison *comparison, struct measure *measure)
 {
 	const struct measure *max = comparison->worse_max, *outliers = comparison->worse_outliers;
@@ -304,6 +334,10 @@ static void judge_tail(struct comparison *comparison, struct measure *measure)
 	else if (measure->group != GROUP_WAITS &&
 		 !(hist[SIDE_OLD].totals.count && hist[SIDE_NEW].totals.count))
 		tail->max = tail->outliers = VERDICT_TOO_FEW;
+	/* A loop that only NEW has can still miss. */
+	if (measure->group == GROUP_CYCLES &&
+	    (tail->outliers != VERDICT_TOO_FEW || measure->missed[SIDE_NEW]))
+		judge_misses(comparison, measure);
 	/* A system call's longest times are sleeps until there was work, not regressions. */
 	if (measure->group == GROUP_SYSCALLS) {
 		tail->max = MIN(tail->max, VERDICT_UNSURE);
@@ -344,6 +378,18 @@ static void check_group(struct comparison *comparison, enum measure_group group)
 
 void comparison_finish(struct comparison *comparison)
 {
+	const char *name = series_name(LATMON_SERIES_INTERRUPTION);
+	struct measure *interruptions;
+
+	HASH_FIND_STR(comparison->measures[GROUP_WAITS], name, interruptions);
+	if (interruptions &&
+	    !(comparison->has_interruptions[SIDE_OLD] && comparison->has_interruptions[SIDE_NEW])) {
+		HASH_DEL(comparison->measures[GROUP_WAITS], interruptions);
+		free(interruptions);
+	}
+	if (!comparison->has_cycles[SIDE_OLD] &&
+	    !(comparison->required_groups & (1U << GROUP_CYCLES)))
+		hash_free_all(comparison->measures[GROUP_CYCLES]);
 	if (!compares_stalls(comparison))
 		hash_free_all(comparison->measures[GROUP_STALLS]);
 	for (unsigned int group = 0; group < GROUPS; group++) {
@@ -388,7 +434,8 @@ unsigned int comparison_count(const struct comparison *comparison)
 
 const char *group_name(enum measure_group group)
 {
-	static const char *const names[GROUPS] = { "waits", "syscalls", "scopes", "stalls" };
+	static const char *const names[GROUPS] = { "waits", "syscalls", "scopes", "stalls",
+						   "cycles" };
 
 	return names[group];
 }

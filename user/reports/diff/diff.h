@@ -28,6 +28,7 @@ enum measure_group {
 	GROUP_SYSCALLS,
 	GROUP_SCOPES,
 	GROUP_STALLS,
+	GROUP_CYCLES,
 	GROUPS
 };
 
@@ -83,6 +84,7 @@ struct measure {
 	unsigned int bucket_count;
 	struct change changes[COMPARISON_MAX_PERCENTILES];
 	struct tail tail;
+	uint64_t missed[SIDES], deadline_ns; /* for cycles */
 	UT_hash_handle hh;
 	char name[]; /* raw */
 };
@@ -122,6 +124,7 @@ struct comparison {
 	uint64_t threshold_ns[LATMON_ALL_KINDS]; /* for outliers, in both runs; 0 for the default */
 	bool real_time_outliers[LATMON_ALL_KINDS]; /* a run had one under that threshold */
 	struct stall_totals stalls[SIDES];
+	bool has_interruptions[SIDES], has_cycles[SIDES]; /* they were measured */
 	const struct diff_culprit *stall_culprit; /* the one whose stalls grew most, or NULL */
 	uint64_t woken_worst_ns[SIDES];		  /* of wakeups, timers and ticks */
 	uint64_t worst_ns[SIDES];		  /* of all but stalls */
@@ -141,9 +144,9 @@ static inline bool compares_stalls(const struct comparison *comparison)
 	       comparison->stalls[SIDE_NEW].measured;
 }
 
-/* What is added under one name adds up. */
-void comparison_add(struct comparison *comparison, enum side side, enum measure_group group,
-		    const char *name, struct hist_view view);
+/* What is added under one name adds up. Returns NULL if there was nothing to add. */
+struct measure *comparison_add(struct comparison *comparison, enum side side,
+			       enum measure_group group, const char *name, struct hist_view view);
 void comparison_blame(struct comparison *comparison, enum side side, enum evidence evidence,
 		      const struct latmon_cause *cause, const struct names *names);
 
@@ -165,7 +168,7 @@ uint64_t culprit_delay(const struct diff_culprit *culprit, enum side side);
 /* How many percentiles had enough samples on both sides. */
 unsigned int comparison_count(const struct comparison *comparison);
 
-/* "waits", "syscalls", "scopes" or "stalls". */
+/* "waits", "syscalls", "scopes", "stalls" or "cycles". */
 const char *group_name(enum measure_group group);
 
 struct diff {

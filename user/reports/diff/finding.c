@@ -42,7 +42,12 @@ static void describe_tails(struct diff_finding *finding, const struct comparison
 	const struct measure *max = comparison->worse_max, *outliers = comparison->worse_outliers;
 	struct label name;
 
-	if (max)
+	if (outliers && outliers->group == GROUP_CYCLES)
+		say(finding, " The missed deadlines of %s rose from %s to %s.",
+		    text_sanitize(name.text, sizeof(name.text), outliers->name),
+		    count_text(outliers->tail.old_outliers).text,
+		    count_text(outliers->tail.new_outliers).text);
+	else if (max)
 		say(finding, " The maximum of %s rose from %s to %s.",
 		    text_sanitize(name.text, sizeof(name.text), max->name),
 		    duration_text(max->hist[SIDE_OLD].totals.max_ns).text,
@@ -199,13 +204,16 @@ static void compare_settings(const struct warner *warner, const struct capture_d
 		     duration_brief(new->config.period_ns).text);
 	compare_text(warner, "thresholds", thresholds_label(&old->config, &new->config).text,
 		     thresholds_label(&new->config, &old->config).text);
+	compare_text(warner, "deadlines",
+		     old->config.deadline_ns ? duration_brief(old->config.deadline_ns).text : "",
+		     new->config.deadline_ns ? duration_brief(new->config.deadline_ns).text : "");
 	if (stalls[SIDE_OLD] != stalls[SIDE_NEW])
 		warner->warn(warner->context,
 			     text_printf("stalls were not measured in %s, so they are not compared",
 					 stalls[SIDE_OLD] ? "NEW" : "OLD")
 				     .text);
 	if ((old->config.flags ^ new->config.flags) &
-	    ~(LATMON_CONFIG_STALLS | LATMON_CONFIG_STARTUP))
+	    ~(LATMON_CONFIG_STALLS | LATMON_CONFIG_STARTUP | LATMON_CONFIG_INTERRUPTIONS))
 		warner->warn(
 			warner->context,
 			"recorded with different streams, such as --syscalls, and each costs some time");

@@ -50,10 +50,42 @@ static void add_waits(const struct run *run)
 	for (unsigned int series = 0; series < LATMON_SERIES; series++)
 		comparison_add(run->comparison, run->side, GROUP_WAITS, series_name(series),
 			       hist_view(&total->hist[series]));
+	comparison_add(run->comparison, run->side, GROUP_WAITS,
+		       series_name(LATMON_SERIES_INTERRUPTION),
+		       hist_view(&total->hist[LATMON_SERIES_INTERRUPTION]));
+	run->comparison->has_interruptions[run->side] =
+		kind_is_measured(&run->source->info.description.config, LATMON_KIND_INTERRUPTION);
 	/* A hog's delays fall into both kinds, and may be too rare in either alone. */
 	for (unsigned int series = 0; series <= LATMON_SERIES_PREEMPTED; series++)
 		comparison_add(run->comparison, run->side, GROUP_WAITS, ALL_WAITS,
 			       hist_view(&total->hist[series]));
+}
+
+/* By their threads' names, as ids differ from run to run. */
+static void add_loops(const struct run *run)
+{
+	const struct stats *stats = &run->stats;
+	struct comparison *comparison = run->comparison;
+	struct measure *measure;
+
+	comparison->has_cycles[run->side] =
+		kind_is_measured(&run->source->info.description.config, LATMON_KIND_CYCLE);
+	for (size_t i = 0; i < stats->loops.count; i++) {
+		const struct loop_stats *loop = stats->loops.rows[i];
+
+		measure = comparison_add(comparison, run->side, GROUP_CYCLES, loop->task.comm,
+					 hist_view(&loop->hist));
+		if (!measure)
+			continue;
+		measure->missed[run->side] += loop->missed;
+		measure->deadline_ns = loop->deadline_ns;
+	}
+	for (size_t i = 0; i < stats->overdue_count; i++) {
+		HASH_FIND_STR(comparison->measures[GROUP_CYCLES], stats->overdue[i]->task.comm,
+			      measure);
+		if (measure)
+			measure->missed[run->side]++;
+	}
 }
 
 /* Its outcomes are taken together, so that calls which now block or are preempted show. */
@@ -181,6 +213,7 @@ static void conclude(struct run *run)
 	note_starvation(run);
 	note_tails(run);
 	add_waits(run);
+	add_loops(run);
 	for (size_t i = 0; i < run->stats.syscalls.count; i++)
 		add_syscall(run, run->stats.syscalls.rows[i]);
 	add_scopes(run);

@@ -62,7 +62,8 @@ static void write_tail(FILE *out, const struct measure *measure)
 		fprintf(out, "%11s", "");
 	fprintf(out, "%s\n", remarks[tail->max]);
 	if (tail->old_outliers || tail->new_outliers)
-		fprintf(out, "  %-8s %10s %10s  of %s or more%s\n", "outliers",
+		fprintf(out, "  %-8s %10s %10s  of %s or more%s\n",
+			measure->group == GROUP_CYCLES ? "missed" : "outliers",
 			count_text(tail->old_outliers).text, count_text(tail->new_outliers).text,
 			duration_brief(tail->threshold_ns).text, remarks[tail->outliers]);
 }
@@ -90,7 +91,7 @@ static void write_group(FILE *out, const struct comparison *comparison, enum mea
 		return;
 	fprintf(out, "\n%-10s %10s %10s %10s\n", group_name(group), "old", "new", "change");
 	for_each_entry(measure, comparison->measures[group]) {
-		if (all || group == GROUP_WAITS || group == GROUP_STALLS ||
+		if (all || group == GROUP_WAITS || group >= GROUP_STALLS ||
 		    has_moved(comparison, measure))
 			write_measure(out, comparison, measure);
 		else

@@ -159,18 +159,13 @@ static json_t *json_of_end(const struct events_state *state)
 static void write_start(const struct view_env *env)
 {
 	const struct capture_description *start = &env->info->description;
-	json_t *object;
 
 	if (env->format == FORMAT_CSV) {
 		csv_header(&(struct csv){ .out = env->out }, CSV_HEADER);
 	} else if (env->info->headless) {
 		return;
 	} else if (env->format == FORMAT_JSON) {
-		object = json_join(json_pack("{ss}", "type", "start"),
-				   json_of_config(&start->config, &start->cpus));
-		json_put(object, "time_ns", json_integer(start->start_ns));
-		json_put(object, "realtime_ns", json_integer(start->realtime_ns));
-		json_write_line(env->out, object);
+		json_write_line(env->out, json_of_start(start));
 	} else {
 		fputs("Watching ", env->out);
 		plain_write_config(env->out, &start->config, &start->cpus);
@@ -206,6 +201,7 @@ static void add_record(void *context, const struct latmon_record *record)
 
 	state->delivered += record_is_outlier(record);
 	state->thinned += record_thinned(record);
+	state->others += !!record_as_request(record);
 	if (RECORD_BIT(record->type) & RECORDS_CULPRITS)
 		state->others++;
 	else
@@ -236,7 +232,8 @@ const struct view events_capture_view = {
 	.summary = "each outlier with its causes, as from 'latmon events'",
 	.formats = FORMATS_TABULAR,
 	.records = RECORDS_OUTLIERS | RECORDS_CULPRITS | RECORD_BIT(LATMON_RECORD_LOST) |
-		   RECORD_BIT(LATMON_RECORD_PERIOD) | RECORD_BIT(RECORD_CLOCK),
+		   RECORD_BIT(LATMON_RECORD_PERIOD) | RECORD_BIT(LATMON_RECORD_REQUEST) |
+		   RECORD_BIT(RECORD_CLOCK),
 	.streams = true,
 	.create = create,
 	.add_record = add_record,

@@ -161,52 +161,54 @@ static unsigned int percent_of(const struct explainer *explainer, const struct l
 }
 
 /* By its name alone, unless that would not tell it from the victim. */
-static struct label holder_label(const struct latmon_stall *stall, uint32_t tid)
+static struct label holder_label(const struct latmon_wait *wait, uint32_t tid)
 {
-	struct label label = { "a holder" };
+	const struct latmon_task *holder = record_find_holder(&wait->header, tid);
+	struct label label = { "another task" };
 
-	for (unsigned int i = 0; tid != LATMON_NONE && i < stall->holder_count; i++) {
-		const struct latmon_task *holder = stall_holder(stall, i);
-
-		if (holder->tid != tid)
-			continue;
-		if (!*holder->comm || !strcmp(holder->comm, stall->wait.task.comm))
-			return task_label(holder);
+	if (holder && (!*holder->comm || !strcmp(holder->comm, wait->task.comm)))
+		return task_label(holder);
+	if (holder)
 		text_sanitize(label.text, sizeof(label.text), holder->comm);
-	}
 	return label;
 }
 
 /* "logger 415 ran while holding it" */
-static void describe_holding(char *buffer, size_t size, const struct latmon_stall *stall,
+static void describe_holding(char *buffer, size_t size, const struct latmon_wait *wait,
 			     const struct latmon_cause *cause, const struct names *names)
 {
 	const bool slept = cause->type == LATMON_CAUSE_SLEEP;
+	const bool in_cycle = record_as_cycle(&wait->header);
 	const unsigned int count = cause_via_count(cause);
 	const unsigned int waiters = count - (slept && count);
 
 	snprintf(buffer, size, "%s %s",
 		 cause_is_merged(cause) ? merged_label(cause).text : task_label(&cause->task).text,
 		 slept ? "slept" : "ran");
-	if (slept)
-		append_syscall(buffer, size, cause->syscall, names);
+	append_syscall(buffer, size, cause->syscall, names);
+	/* In a cycle, a task that slept may be an earlier stage as well as a holder. */
+	if (in_cycle && cause->type != LATMON_CAUSE_LOCK)
+		return;
 	if (waiters)
 		text_append(buffer, size, " while holding a lock that %s waited for",
-			    holder_label(stall, cause->via[waiters - 1]).text);
+			    holder_label(wait, cause->via[waiters - 1]).text);
 	else
-		text_append(buffer, size, " while holding it");
+		text_append(buffer, size,
+			    in_cycle ? " while holding the lock" : " while holding it");
 }
 
 /* Turns the description of a cause into what it meant for the holder. */
-static void relate_to_holder(char *buffer, size_t size, const struct latmon_stall *stall,
+static void relate_to_holder(char *buffer, size_t size, const struct latmon_wait *wait,
 			     const struct latmon_cause *cause, const struct names *names)
 {
 	const unsigned int count = cause_via_count(cause);
-	const struct label holder = holder_label(stall, count ? cause->via[count - 1] : 0);
+	const struct label holder = holder_label(wait, count ? cause->via[count - 1] : 0);
 	const bool is_reason = cause->type >= LATMON_FIRST_REASON;
 
 	if (is_reason && cause_names_task(cause)) {
-		describe_holding(buffer, size, stall, cause, names);
+		describe_holding(buffer, size, wait, cause, names);
+	} else if (!count && is_reason && record_as_cycle(&wait->header)) {
+		append_syscall(buffer, size, cause->syscall, names);
 	} else if (!count || cause_is_its_holder(cause)) {
 		return;
 	} else if (cause->type == LATMON_CAUSE_TASK) {
@@ -225,7 +227,8 @@ static void relate_to_holder(char *buffer, size_t size, const struct latmon_stal
 static void emit_cause(const struct explainer *explainer, const struct latmon_cause *cause,
 		       struct cause_columns columns)
 {
-	const struct latmon_stall *stall = record_as_stall(explainer->record);
+	const char *callback = cause_callback(explainer->record, cause, explainer->names);
+	const bool chained = record_has_chain(explainer->record);
 	unsigned int percent = percent_of(explainer, cause);
 	char detail[LINE_SIZE], share[16] = "<1";
 
@@ -237,17 +240,20 @@ static void emit_cause(const struct explainer *explainer, const struct latmon_ca
 		text_append(detail, sizeof(detail), "%son several CPUs", *detail ? " " : "");
 	else if (cause->cpu != LATMON_NONE && cause->cpu != explainer->record->cpu)
 		text_append(detail, sizeof(detail), "%son CPU %u", *detail ? " " : "", cause->cpu);
-	if (stall)
-		relate_to_holder(detail, sizeof(detail), stall, cause, explainer->names);
+	if (chained)
+		relate_to_holder(detail, sizeof(detail), record_as_delay(explainer->record), cause,
+				 explainer->names);
+	if (callback)
+		snprintf(detail, sizeof(detail), "%s, in %s", callback, cause->name);
 	emit(explainer, LINE_CAUSE, "  %*s %3s%%  %-*s%s", columns.time,
 	     duration_text(cause->ns).text, share, *detail ? columns.name + 2 : 0,
 	     cause_name(cause->type), detail);
-	if (percent >= STACK_MIN_PERCENT && stall)
+	if (percent >= STACK_MIN_PERCENT && chained)
 		emit_calls(explainer,
 			   call_stack_of(explainer->record, cause->stack, cause->user_stack,
 					 explainer->names),
 			   false, columns.time + 11);
-	else if (percent >= STACK_MIN_PERCENT)
+	else if (percent >= STACK_MIN_PERCENT && !callback)
 		emit_stack(explainer, cause->stack, columns.time + 11);
 }
 
@@ -363,6 +369,28 @@ static void explain_stall(const struct explainer *explainer, const struct latmon
 	emit_causes(explainer);
 }
 
+static void explain_interruption(const struct explainer *explainer, const struct latmon_wait *wait)
+{
+	emit(explainer, LINE_HEADLINE, "%s (%s) was interrupted for %s on CPU %u",
+	     task_label(&wait->task).text, priority_label(&wait->task).text,
+	     duration_text(wait->wait_ns).text, wait->header.cpu);
+	emit_causes(explainer);
+}
+
+static void explain_cycle(const struct explainer *explainer, const struct latmon_cycle *cycle)
+{
+	const struct latmon_wait *wait = &cycle->wait;
+
+	emit(explainer, LINE_HEADLINE, "%s (%s) missed its deadline of %s on CPU %u: %s %s%s",
+	     task_label(&wait->task).text, priority_label(&wait->task).text,
+	     duration_brief(cycle->deadline_ns).text, wait->header.cpu,
+	     wait->flags & LATMON_WAIT_UNFINISHED ? "the cycle had not ended after" :
+						    "the cycle took",
+	     duration_text(wait->wait_ns).text,
+	     record_is_estimated(&wait->header) ? "; its shares are estimates" : "");
+	emit_causes(explainer);
+}
+
 static void explain_tick(const struct explainer *explainer, const struct latmon_tick *tick)
 {
 	char missed[64] = "", task[LINE_SIZE] = "";
@@ -383,6 +411,38 @@ static void explain_tick(const struct explainer *explainer, const struct latmon_
 	emit_stack(explainer, tick->stack, 4);
 }
 
+struct label requester_label(const struct latmon_request *request)
+{
+	const bool is_signal = request->task.tid == LATMON_NONE && !*request->task.comm;
+
+	return is_signal ? (struct label){ "SIGUSR2" } : task_label(&request->task);
+}
+
+/* NULL unless @cause is running time with a stack whose innermost user frame has a name. */
+static const char *running_function(const struct latmon_record *record,
+				    const struct latmon_cause *cause, const struct names *names)
+{
+	const struct symbol *symbol =
+		cause->type == LATMON_CAUSE_RUNNING && cause->user_stack.depth ?
+			names_user_symbol(names, *record_frames(record, cause->user_stack)) :
+			NULL;
+
+	return symbol && *symbol->function ? symbol->function : NULL;
+}
+
+char *explain_first_cause(char *buffer, size_t size, const struct latmon_record *record,
+			  const struct names *names)
+{
+	const struct latmon_cause *cause = outlier_cause(record, 0);
+	const char *function =
+		cause_callback(record, cause, names) ?: running_function(record, cause, names);
+
+	if (!function)
+		return explain_cause(buffer, size, cause, record_is_estimated(record), names);
+	return text_sanitize(buffer, size,
+			     text_printf("%s in %s", cause_name(cause->type), function).text);
+}
+
 void explain_record(const struct latmon_record *record, const struct names *names,
 		    line_handler handler, void *context)
 {
@@ -396,8 +456,15 @@ void explain_record(const struct latmon_record *record, const struct names *name
 		explain_wait(&explainer, wait);
 	else if (record_as_stall(record))
 		explain_stall(&explainer, record_as_stall(record));
+	else if (record_as_interruption(record))
+		explain_interruption(&explainer, record_as_interruption(record));
+	else if (record_as_cycle(record))
+		explain_cycle(&explainer, record_as_cycle(record));
 	else if (tick)
 		explain_tick(&explainer, tick);
+	else if (record_as_request(record))
+		emit(&explainer, LINE_HEADLINE, "%s fired the flight recorder",
+		     requester_label(record_as_request(record)).text);
 	else if (lost)
 		emit(&explainer, LINE_HEADLINE, "lost %s record%s on CPU %u: the ring was full",
 		     count_text(lost).text, plural(lost), record->cpu);

@@ -3,8 +3,7 @@
 #ifndef LATMON_REPORTS_EVENTS_EXPLAIN_H
 #define LATMON_REPORTS_EVENTS_EXPLAIN_H
 
-#include "record/names.h"
-#include "record/record.h"
+#include "record/labels.h"
 
 enum line_role {
 	LINE_HEADLINE, /* audio-io 139 (FIFO 50) ran 40.10 ms late on CPU 0, woken by mixer 138 */
@@ -16,7 +15,7 @@ enum line_role {
 /* @text is sanitized and indented, has no newline, and lasts only for the call. */
 typedef void (*line_handler)(void *context, enum line_role role, const char *text);
 
-/* Explains an outlier, a full ring or a new period. Other records give no lines. */
+/* Explains an outlier, a request, a full ring or a new period. Other records give no lines. */
 void explain_record(const struct latmon_record *record, const struct names *names,
 		    line_handler handler, void *context);
 
@@ -26,6 +25,13 @@ void explain_record(const struct latmon_record *record, const struct names *name
  */
 char *explain_cause(char *buffer, size_t size, const struct latmon_cause *cause, bool at_least,
 		    const struct names *names);
+
+/* The same for the largest of an outlier that has causes, or "running in parse" if that is known. */
+char *explain_first_cause(char *buffer, size_t size, const struct latmon_record *record,
+			  const struct names *names);
+
+/* The task, or the signal. */
+struct label requester_label(const struct latmon_request *request);
 
 /* What to do about a cause, where that is certain. Safe for a terminal, and empty for nothing. */
 struct remedy {

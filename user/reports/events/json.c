@@ -30,7 +30,7 @@ json_t *json_of_syscall(uint32_t nr, const struct names *names)
 				   json_string(syscall_name(names->architecture, nr, false).text);
 }
 
-static void add_keys_in_stall(json_t *json, const struct subject *subject,
+static void add_keys_in_chain(json_t *json, const struct subject *subject,
 			      const struct latmon_cause *cause)
 {
 	const uint32_t nr = cause->type < LATMON_FIRST_REASON ? LATMON_NONE : cause->syscall;
@@ -73,8 +73,14 @@ static void add_dependent_keys(json_t *json, const struct subject *subject,
 
 	if (layout == &latmon_cause_layout && cause->mixed & LATMON_MIXED_CPU)
 		json_put(json, "cpu", json_null());
-	if (layout == &latmon_cause_layout && record_as_stall(subject->record))
-		add_keys_in_stall(json, subject, cause);
+	if (layout == &latmon_cause_layout && record_has_chain(subject->record))
+		add_keys_in_chain(json, subject, cause);
+	if (layout == &latmon_cause_layout && record_as_interruption(subject->record)) {
+		json_put(json, "handler", json_text(cause->name));
+		json_put(json, "name",
+			 json_text(cause_callback(subject->record, cause, subject->names) ?:
+					   cause->name));
+	}
 	if (layout == &latmon_waker_layout) {
 		const bool task = waker->type == LATMON_WAKER_TASK;
 
@@ -196,6 +202,7 @@ json_t *json_of_config(const struct latmon_config *config, const struct cpuset *
 			json_put(object, key,
 				 json_integer_if(on, latmon_rt_threshold(config, kind)));
 	}
+	json_put(object, "deadline_ns", json_integer_if(config->deadline_ns, config->deadline_ns));
 	json_put(object, "ring_size", json_integer_if(config->ring_size, config->ring_size));
 	return object;
 }

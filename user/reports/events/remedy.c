@@ -63,6 +63,9 @@ struct remedy remedy_for(const struct latmon_cause *cause, uint64_t total_ns,
 		    "let real-time tasks sleep, or raise sysctl kernel.sched_rt_runtime_us (from Linux 6.12, lower the fair server's runtime)");
 	else if (cause_is_limit(cause, LATMON_LIMIT_DEADLINE))
 		say(&remedy, "raise the task's sched_runtime");
+	else if (cause->type == LATMON_CAUSE_SLACK)
+		say(&remedy,
+		    "timer slack lets the kernel wake it late; call prctl(PR_SET_TIMERSLACK, 1), or give it a real-time policy");
 	else if (cause->type == LATMON_CAUSE_FROZEN && cause->task.cgroup_id)
 		say(&remedy,
 		    "stop whatever freezes %s, such as 'docker pause' or 'systemctl freeze', or move the task out of it",

@@ -58,6 +58,10 @@ void plain_write_config(FILE *out, const struct latmon_config *config, const str
 				duration_brief(latmon_rt_threshold(config, kind)).text);
 	}
 	fputc('\n', out);
+	if (kind_is_measured(config, LATMON_KIND_CYCLE))
+		fprintf(out, "Deadline: %s\n",
+			config->deadline_ns ? duration_brief(config->deadline_ns).text :
+					      "each task's own");
 	if (config->ring_size)
 		fprintf(out, "Ring: %u KiB for each CPU\n", config->ring_size >> 10);
 }

@@ -70,8 +70,9 @@ json_t *json_of_hist_report(const struct view_env *env, unsigned int breakdowns)
 	json_t *unfinished = json_array(), *stalled = json_array(), *per_cpu = json_array();
 
 	for_each_unfinished(wait, stats)
-		json_append(record_as_stall(&wait->header) ? stalled : unfinished,
-			    json_of_record(&wait->header, names));
+		if (!record_as_cycle(&wait->header))
+			json_append(record_as_stall(&wait->header) ? stalled : unfinished,
+				    json_of_record(&wait->header, names));
 	for (size_t i = 0; i < stats->cpu_count; i++)
 		json_append(per_cpu, with_series(json_pack("{si}", "cpu", stats->cpus[i].cpu),
 						 series_of_cpu(env, &stats->cpus[i])));

@@ -20,6 +20,7 @@ const struct series_info series_infos[] = {
 	[LATMON_SERIES_TIMER_DELAY] = { "Delays from a timer's expiry to running", false },
 	[LATMON_SERIES_TICK] = { "Lateness of the sampler's ticks", true },
 	[LATMON_SERIES_STALL] = { "Stalls", false },
+	[LATMON_SERIES_INTERRUPTION] = { "Interruptions", false },
 };
 
 static_assert(ARRAY_SIZE(series_infos) == LATMON_ALL_SERIES, "each series needs a row");
@@ -62,7 +63,8 @@ static int parse_bins(void *target __maybe_unused, const char *argument, struct 
 }
 
 static const struct option_spec format_options[] = {
-	{ "series", 0, "NAME", "for hgrm: wakeup (default), preempted, timer_delay,\ntick or stall",
+	{ "series", 0, "NAME",
+	  "for hgrm: wakeup (default), preempted, timer_delay,\ntick, stall or interruption",
 	  parse_series },
 	{ "bins", 0, "N", "for cyclictest: N rows of 1 us (default 400)", parse_bins },
 	{},
@@ -71,6 +73,11 @@ static const struct option_spec format_options[] = {
 uint32_t hist_bins(void)
 {
 	return bins_wanted ?: DEFAULT_BINS;
+}
+
+unsigned int hist_series(void)
+{
+	return hgrm_series;
 }
 
 int hist_check_options(enum format format, struct error *error)

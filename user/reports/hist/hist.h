@@ -48,13 +48,17 @@ int hist_check_options(enum format format, struct error *error);
 /* Whether the series of the format hgrm is measured with @config. */
 int hist_check_series(const struct latmon_config *config, struct error *error);
 
-/* What --bins asked for. */
+/* What --bins and --series asked for. */
 uint32_t hist_bins(void);
+unsigned int hist_series(void);
 
 /* The totals, and the tables that @breakdowns, of enum breakdown, asks for. */
 void plain_write_hist_report(const struct view_env *env, unsigned int breakdowns);
 void csv_write_hist_report(const struct view_env *env, unsigned int breakdowns);
 json_t *json_of_hist_report(const struct view_env *env, unsigned int breakdowns);
+
+/* A bar for each power of two. */
+void plain_write_chart(FILE *out, struct hist_view view);
 
 /* The closing table of the text. */
 void plain_write_percentiles(const struct view_env *env);

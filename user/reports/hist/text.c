@@ -74,19 +74,22 @@ void plain_write_percentiles(const struct view_env *env)
 	const bool has_sampler = first_period(env->info);
 	FILE *out = env->out;
 
-	fprintf(out, "\n%-11s", "");
+	fprintf(out, "\n%-12s", "");
 	write_headings(out, percents);
 	for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++) {
 		if (series_infos[series].of_sampler && !has_sampler)
 			continue;
-		fprintf(out, "%-11s", series_name(series));
+		/* Most machines have no task that it is measured for. */
+		if (series == LATMON_SERIES_INTERRUPTION && !total->hist[series].totals.count)
+			continue;
+		fprintf(out, "%-12s", series_name(series));
 		if (series_is_measured(&env->info->description.config, series))
 			write_figures(out, hist_view(&total->hist[series]), percents);
 		else
 			fputs(" not measured\n", out);
 	}
 	if (has_sampler)
-		fprintf(out, "%-12s%11s\n", "missed ticks", count_text(total->missed).text);
+		fprintf(out, "%-13s%11s\n", "missed ticks", count_text(total->missed).text);
 	if (!has_reasons(total->stall_ns))
 		return;
 	fputs("Stalled for: ", out);
@@ -134,7 +137,7 @@ static void write_line(FILE *out, struct hist_view view, unsigned int line, uint
 	fputc('\n', out);
 }
 
-static void write_chart(FILE *out, struct hist_view view)
+void plain_write_chart(FILE *out, struct hist_view view)
 {
 	uint64_t counts[LINES], largest = 0;
 	unsigned int next = 0; /* the line after the latest one written */
@@ -166,7 +169,7 @@ static void write_charts(FILE *out, const struct cpu_stats *total)
 		fprintf(out, "\n%s: min %s, mean %s\n", series_infos[series].title,
 			duration_text(view.totals.min_ns).text,
 			duration_text(hist_mean(view)).text);
-		write_chart(out, view);
+		plain_write_chart(out, view);
 	}
 }
 
@@ -174,7 +177,7 @@ static const double breakdown_percents[] = { 50, 99, 100, 0 };
 
 static void write_breakdown_headings(FILE *out, const char *title, int width)
 {
-	fprintf(out, "\n%-*s  %-11s", width, title, "");
+	fprintf(out, "\n%-*s  %-12s", width, title, "");
 	write_headings(out, breakdown_percents);
 }
 
@@ -184,7 +187,7 @@ static void write_breakdown(FILE *out, const char *name, int width, struct serie
 	for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++) {
 		if (!set.views[series].totals.count)
 			continue;
-		fprintf(out, "%s%*s  %-11s", name, width - (int)text_width(name), "",
+		fprintf(out, "%s%*s  %-12s", name, width - (int)text_width(name), "",
 			series_name(series));
 		write_figures(out, set.views[series], breakdown_percents);
 		name = "";
@@ -194,7 +197,7 @@ static void write_breakdown(FILE *out, const char *name, int width, struct serie
 		write_reasons(out, set.stall_ns);
 	}
 	if (set.missed)
-		fprintf(out, "%*s  %-12s%11s\n", width, "", "missed ticks",
+		fprintf(out, "%*s  %-13s%11s\n", width, "", "missed ticks",
 			count_text(set.missed).text);
 }
 

@@ -178,7 +178,7 @@ static json_t *outlier_table(const struct worst *worst, const struct view_env *e
 		json_t *row = json_slim(json_of_record(record, env->names)), *lines = json_array();
 
 		explain_record(record, env->names, append_line, lines);
-		json_put(row, "at_ns", json_integer(record_time(record) - start_ns));
+		json_put(row, "at_ns", json_integer(record_end(record) - start_ns));
 		json_put(row, "delay_ns", json_integer(record_delay(record)));
 		json_append(rows, json_put(row, "lines", lines));
 	}
@@ -271,6 +271,7 @@ static int finish(void *context, struct error *error __maybe_unused)
 
 	worst_finish(page->worst, env);
 	json_object_del(data, "unfinished");
+	put_table(data, data, "loops", MAX_ROWS);
 	put_breakdowns(data, env);
 	json_put(data, "blame", part_object(page, PART_CULPRITS, "culprits"));
 	json_put(data, "calls", part_object(page, PART_SYSCALLS, "syscalls"));

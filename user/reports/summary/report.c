@@ -4,6 +4,7 @@
 #include "record/labels.h"
 #include "reports/culprits/report.h"
 #include "reports/culprits/stalls.h"
+#include "reports/cycles/loops.h"
 #include "reports/description.h"
 #include "reports/events/explain.h"
 #include "reports/events/text.h"
@@ -18,6 +19,7 @@ struct summary {
 	const struct view_env *env;
 	struct culprits culprits, stall_culprits;
 	struct worst worst[OUTLIER_TYPES];
+	struct latmon_request request; /* the first; all zeros if there is none */
 	char finding[2048];
 };
 
@@ -35,6 +37,8 @@ static void add_record(void *context, const struct latmon_record *record)
 {
 	struct summary *summary = context;
 
+	if (record_as_request(record) && !summary->request.time_ns)
+		summary->request = *record_as_request(record);
 	worst_add(summary->worst, record);
 	culprits_add_record(&summary->culprits, record);
 	stall_culprits_add(&summary->stall_culprits, record);
@@ -49,14 +53,15 @@ static void describe_main_cause(struct summary *summary, const struct latmon_rec
 	if (outlier_cause_count(record)) {
 		const struct latmon_cause *cause = outlier_cause(record, 0);
 
-		explain_cause(detail, sizeof(detail), cause, estimated, summary->env->names);
+		explain_first_cause(detail, sizeof(detail), record, summary->env->names);
 		say(summary, "; %s%s of that went to %s", estimated ? "about " : "",
 		    duration_text(cause->ns).text, detail);
 	}
 	say(summary, ".");
 }
 
-static void describe_stall(struct summary *summary, const struct latmon_stall *stall)
+static void describe_stall(struct summary *summary, const struct latmon_stall *stall,
+			   const char *before)
 {
 	const struct latmon_record *record = &stall->wait.header;
 	const struct latmon_cause *first =
@@ -67,8 +72,7 @@ static void describe_stall(struct summary *summary, const struct latmon_stall *s
 	    stall->wait.flags & LATMON_WAIT_UNFINISHED ?
 		    "%s%s was still stalled at the end, after %s, on %s" :
 		    "%s%s stalled %s on %s",
-	    *summary->finding ? " " : "", task_label(&stall->wait.task).text,
-	    duration_text(record_delay(record)).text,
+	    before, task_label(&stall->wait.task).text, duration_text(record_delay(record)).text,
 	    stall_culprit_label(&culprit, summary->env->names).text);
 	/* Most often the main cause is the reason again. */
 	if (first && (first->type != stall->reason || *first->via))
@@ -98,8 +102,42 @@ static void describe_wait(struct summary *summary, const struct latmon_record *w
 		describe_main_cause(summary, wait);
 }
 
+/* These lead, since whoever asked for them came for that answer. */
+static void describe_request_and_cycles(struct summary *summary)
+{
+	const struct worst *worst = &summary->worst[OUTLIER_CYCLE];
+	const struct latmon_cycle *cycle = worst->seen ? record_as_cycle(*worst->records) : NULL;
+	const struct view_env *env = summary->env;
+	const uint64_t missed = MAX(stats_missed(env->stats), worst->seen);
+
+	if (summary->request.time_ns)
+		say(summary, "%s fired the flight recorder, %s after the start. ",
+		    requester_label(&summary->request).text,
+		    duration_text(
+			    earlier(summary->request.time_ns, env->info->description.start_ns))
+			    .text);
+	if (missed)
+		say(summary, "%s cycle%s missed the deadline. ", count_text(missed).text,
+		    plural(missed));
+	else if (env->stats->loops.cycles)
+		say(summary, "All %s cycles kept their deadline. ",
+		    count_text(env->stats->loops.cycles).text);
+	else if (kind_is_measured(&env->info->description.config, LATMON_KIND_CYCLE) &&
+		 !capture_outliers_only(env->info))
+		say(summary, "No loop was found. ");
+	if (!cycle)
+		return;
+	say(summary, "%s %s %s against %s", task_label(&cycle->wait.task).text,
+	    cycle->wait.flags & LATMON_WAIT_UNFINISHED ? "had not finished one after" : "took",
+	    duration_text(cycle->wait.wait_ns).text, duration_brief(cycle->deadline_ns).text);
+	describe_main_cause(summary, &cycle->wait.header);
+	say(summary, " ");
+}
+
 static void describe_finding(struct summary *summary)
 {
+	const struct latmon_record *interruption = *summary->worst[OUTLIER_INTERRUPTION].records;
+	const uint64_t interruption_ns = interruption ? record_delay(interruption) : 0;
 	const struct latmon_record *wait = *summary->worst[OUTLIER_WAIT].records;
 	const struct latmon_record *tick = *summary->worst[OUTLIER_TICK].records;
 	const struct latmon_record *record = *summary->worst[OUTLIER_STALL].records;
@@ -112,18 +150,25 @@ static void describe_finding(struct summary *summary)
 	const bool leads = stall && (!wait || MIN(stall_culprit(stall).ns,
 						  record_unexcused(record)) > wait_ns);
 
+	describe_request_and_cycles(summary);
 	if (leads)
-		describe_stall(summary, stall);
+		describe_stall(summary, stall, "");
 	else
 		describe_wait(summary, wait);
 	if (!leads && stall_ns > wait_ns)
-		describe_stall(summary, stall);
-	if (tick_ns > wait_ns) {
+		describe_stall(summary, stall, " ");
+	if (interruption_ns > wait_ns) {
+		say(summary, " %s was interrupted for %s",
+		    task_label(&record_as_delay(interruption)->task).text,
+		    duration_text(interruption_ns).text);
+		describe_main_cause(summary, interruption);
+	}
+	if (tick_ns > MAX(wait_ns, interruption_ns)) {
 		say(summary, " A tick on CPU %u ran %s late", tick->cpu,
 		    duration_text(tick_ns).text);
 		describe_main_cause(summary, tick);
 	}
-	if (longest_ns > MAX(MAX(wait_ns, tick_ns), stall_ns))
+	if (longest_ns > MAX(MAX(wait_ns, tick_ns), MAX(stall_ns, interruption_ns)))
 		say(summary, " The longest delay of any kind was %s.",
 		    duration_text(longest_ns).text);
 }
@@ -166,6 +211,10 @@ static json_t *to_json(void *context)
 			  json_null());
 	json_put(object, "stalled_tasks",
 		 stalls ? json_of_stalled_tasks(env, TASKS_SHOWN) : json_null());
+	json_put(object, "loops",
+		 kind_is_measured(&env->info->description.config, LATMON_KIND_CYCLE) ?
+			 json_of_loops(env) :
+			 json_null());
 	return json_join(object, json_of_hist_report(env, 0));
 }
 
@@ -192,10 +241,11 @@ static void write_worst(const struct view_env *env, const struct worst *worst,
 		if (shown++)
 			fputs("\nThe worst with another culprit", env->out);
 		else
-			fprintf(env->out, "\nThe worst %s of %s over the threshold",
-				outlier_type_name(type), count_text(worst->seen).text);
+			fprintf(env->out, "\nThe worst %s of %s over the %s",
+				outlier_type_name(type), count_text(worst->seen).text,
+				type == OUTLIER_CYCLE ? "deadline" : "threshold");
 		fprintf(env->out, ", %s after the start:\n",
-			duration_text(earlier(record_time(record), env->info->description.start_ns))
+			duration_text(earlier(record_end(record), env->info->description.start_ns))
 				.text);
 		plain_write_record(env->out, record, env->names);
 	}
@@ -221,6 +271,7 @@ static void write_text(const struct summary *summary)
 	}
 	stall_culprits_write_text(env, &summary->stall_culprits, CULPRITS_SHOWN);
 	plain_write_stalled_time(env, TASKS_SHOWN);
+	plain_write_loops(env, TASKS_SHOWN);
 	plain_write_percentiles(env);
 	if (!capture_has_stalls(env->info))
 		fputs("Stalls were not measured.\n", env->out);
@@ -256,7 +307,7 @@ const struct view summary_capture_view = {
 	.name = "summary",
 	.summary = "the finding, the main culprits and the percentiles",
 	.formats = FORMATS_TABULAR,
-	.records = RECORDS_OUTLIERS,
+	.records = RECORDS_OUTLIERS | RECORD_BIT(LATMON_RECORD_REQUEST),
 	.create = create,
 	.add_record = add_record,
 	.json = to_json,

@@ -8,8 +8,10 @@
 #define WORST_KEPT 100
 
 enum outlier_type {
+	OUTLIER_CYCLE,
 	OUTLIER_WAIT,
 	OUTLIER_STALL,
+	OUTLIER_INTERRUPTION,
 	OUTLIER_TICK,
 	OUTLIER_TYPES,
 };
@@ -20,7 +22,7 @@ struct worst {
 	uint64_t seen;
 };
 
-/* "wait", "stall" or "tick". */
+/* Its record's type, such as "wait". */
 const char *outlier_type_name(enum outlier_type type);
 
 /* Ignores a record that is no outlier. */

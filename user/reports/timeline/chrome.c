@@ -197,7 +197,7 @@ static void fit_on_thread(struct chrome *chrome, struct event *event)
 static void add_outlier(struct chrome *chrome, const struct latmon_record *record)
 {
 	const struct latmon_wait *wait = record_as_delay(record);
-	const uint64_t end_ns = record_time(record), delay_ns = MIN(record_delay(record), end_ns);
+	const uint64_t end_ns = record_end(record), delay_ns = MIN(record_delay(record), end_ns);
 	struct event event = {
 		.phase = 'X',
 		.category = "outlier",
@@ -214,12 +214,20 @@ static void add_outlier(struct chrome *chrome, const struct latmon_record *recor
 		name = text_printf("stall: %s", stall_culprit_label(&culprit, chrome->names).text);
 		event.name = name.text;
 	} else if (wait) {
-		event.name = wait->kind == LATMON_KIND_WAKEUP ? "late wakeup" : "preempted";
+		event.name =
+			wait->kind == LATMON_KIND_WAKEUP ? "late wakeup" : kind_name(wait->kind);
+	}
+	if (record_as_cycle(record)) {
+		/* It can begin before the thread's previous one has ended, so it marks its end. */
+		event.name = "missed deadline";
+		event.phase = 'i';
+		event.start_ns = end_ns;
 	}
 	if (wait && wait->task.tid && wait->task.tid != LATMON_NONE) {
 		event.pid = wait->task.pid;
 		event.tid = wait->task.tid;
-		fit_on_thread(chrome, &event);
+		if (event.phase == 'X')
+			fit_on_thread(chrome, &event);
 	} else {
 		/* Waits of different tasks overlap, which slices on one track must not. */
 		event.phase = wait ? 'i' : 'X';

@@ -71,7 +71,7 @@ static void write_stall(FILE *out, const struct latmon_stall *stall, const struc
 static void write_text(const struct view_env *env, const struct latmon_record *record)
 {
 	const struct latmon_switch *change = record_as_switch(record);
-	const struct latmon_wait *wait = record_as_wait(record);
+	const struct latmon_wait *wait = record_as_delay(record);
 	const uint64_t lost = record_gap(record);
 	const uint64_t ns = earlier(record_time(record), env->info->description.start_ns);
 	FILE *out = env->out;
@@ -84,6 +84,13 @@ static void write_text(const struct view_env *env, const struct latmon_record *r
 		fprintf(out, "! records lost: %s", count_text(lost).text);
 	else if (record_as_stall(record))
 		write_stall(out, record_as_stall(record), env->names);
+	else if (record_as_interruption(record))
+		fprintf(out, "! %s was interrupted for %s", task_label(&wait->task).text,
+			duration_text(wait->wait_ns).text);
+	else if (record_as_cycle(record))
+		fprintf(out, "! %s missed its deadline, in a cycle of %s%s",
+			task_label(&wait->task).text, is_unfinished(record) ? "over " : "",
+			duration_text(wait->wait_ns).text);
 	else if (wait)
 		fprintf(out, "! %s %s %s", task_label(&wait->task).text,
 			is_unfinished(record) ? "is still waiting after" : "was delayed by",

@@ -20,6 +20,7 @@ struct decoder {
 	struct latmon_cpu_stats *cpus;
 	struct latmon_row *rows;
 	struct latmon_syscall_stats *syscalls;
+	struct latmon_loop *loops;
 	struct wire_out microseconds;
 };
 
@@ -184,6 +185,7 @@ static void close_interval(struct decoder *decoder, struct wire_in *entry)
 	interval->cpus = decoder->cpus;
 	interval->rows = decoder->rows;
 	interval->syscalls = decoder->syscalls;
+	interval->loops = decoder->loops;
 	interval->microseconds = decoder->microseconds.bytes;
 }
 
@@ -210,13 +212,20 @@ static void get_part(struct decoder *decoder, uint64_t type, struct wire_in *ent
 	else if (type == ENTRY_STALLED)
 		keep_unfinished(interval->stalled, &interval->stalled_count,
 				get_record(decoder, LATMON_RECORD_STALL, entry));
+	else if (type == ENTRY_OVERDUE)
+		keep_unfinished(interval->overdue, &interval->overdue_count,
+				get_record(decoder, LATMON_RECORD_CYCLE, entry));
+	else if (type == ENTRY_LOOP)
+		get_object(decoder, entry, &loop_layout,
+			   array_append(decoder->loops, interval->loop_count));
 	else if (type == ENTRY_MICROSECONDS)
 		get_microseconds(decoder, entry);
 	else if (type == ENTRY_INTERVAL)
 		close_interval(decoder, entry);
 	entry->damaged |= interval->cpu_count > CPUSET_LIMIT ||
 			  interval->row_count > CAPTURE_MAX_ROWS ||
-			  interval->syscall_count > CAPTURE_MAX_CALLS;
+			  interval->syscall_count > CAPTURE_MAX_CALLS ||
+			  interval->loop_count > CAPTURE_MAX_LOOPS;
 }
 
 static void drop_interval(struct decoder *decoder)
@@ -311,6 +320,7 @@ void decoder_close(struct decoder *decoder)
 	free(decoder->cpus);
 	free(decoder->rows);
 	free(decoder->syscalls);
+	free(decoder->loops);
 	wire_out_clear(&decoder->microseconds);
 	block_reader_clear(&decoder->blocks);
 	free(decoder);

@@ -20,6 +20,10 @@
 	F(S, rt_threshold_ns[1],   NUMBER, .revision = 1)                            \
 	F(S, later_threshold_ns,   SPARSE, .revision = 2, .limit = LATMON_MAX_KINDS) \
 	F(S, rt_threshold_ns,      SPARSE, .revision = 2, .limit = LATMON_MAX_KINDS) \
+	F(S, deadline_ns,          NUMBER, .revision = 4)                            \
+	F(S, loop_object,          NUMBER, .revision = 4)                            \
+	F(S, loop_syscall,         NUMBER, .revision = 4)                            \
+	F(S, reserved3,            UNUSED)                                           \
 	F(S, size,                 UNUSED)                                           \
 	F(S, reserved,             UNUSED)                                           \
 	F(S, reserved2,            UNUSED)
@@ -48,6 +52,8 @@
 	F(S, syscalls_unended,   NUMBER) \
 	F(S, syscalls_open,      NUMBER) \
 	F(S, stalled,            NUMBER) \
+	F(S, overdue,            NUMBER) \
+	F(S, unfollowed,         NUMBER) \
 	F(S, size,               UNUSED) \
 	F(S, flags,              UNUSED)
 
@@ -62,8 +68,9 @@
 	F(S, asleep_ns,  NUMBER) \
 	F(S, waiting_ns, NUMBER)
 
-#define STALL_FIGURES(F, S, layout)                                   \
+#define LATER_FIGURES(F, S, layout)                                     \
 	F(S, later_hist[0], STRUCT, .revision = 3, .nested = &(layout)) \
+	F(S, later_hist[1], STRUCT, .revision = 4, .nested = &(layout)) \
 	F(S, stall_ns,      SPARSE, .revision = 3, .limit = LATMON_REASONS)
 
 #define CPU_STATS_FIELDS(F, S)                            \
@@ -76,7 +83,7 @@
 	F(S, hist[1],     STRUCT, .nested = &hist_layout) \
 	F(S, hist[2],     STRUCT, .nested = &hist_layout) \
 	F(S, hist[3],     STRUCT, .nested = &hist_layout) \
-	STALL_FIGURES(F, S, hist_layout)                  \
+	LATER_FIGURES(F, S, hist_layout)                  \
 	F(S, unexcused_ns, NUMBER, .revision = 3)         \
 	F(S, reserved,    UNUSED)
 
@@ -86,7 +93,20 @@
 	F(S, hist[0],  STRUCT, .nested = &row_hist_layout)    \
 	F(S, hist[1],  STRUCT, .nested = &row_hist_layout)    \
 	F(S, hist[2],  STRUCT, .nested = &row_hist_layout)    \
-	STALL_FIGURES(F, S, row_hist_layout)
+	LATER_FIGURES(F, S, row_hist_layout)
+
+#define LOOP_FIELDS(F, S)                                        \
+	F(S, task_key,    NUMBER)                                \
+	F(S, task,        STRUCT, .nested = &latmon_task_layout) \
+	F(S, last_ns,     NUMBER)                                \
+	F(S, object,      NUMBER)                                \
+	F(S, deadline_ns, NUMBER)                                \
+	F(S, period_ns,   NUMBER)                                \
+	F(S, periodic,    NUMBER)                                \
+	F(S, missed,      NUMBER)                                \
+	F(S, syscall,     NUMBER)                                \
+	F(S, flags,       NUMBER)                                \
+	F(S, hist,        STRUCT, .nested = &cycle_hist_layout)
 
 #define CALL_STATS_FIELDS(F, S)                             \
 	F(S, nr,       NUMBER)                              \
@@ -105,9 +125,11 @@ static LATMON_DEFINE_LAYOUT(config_layout, struct latmon_config, -STORED_TWICE, 
 static LATMON_DEFINE_LAYOUT(hist_layout, struct latmon_hist, 0, HIST_FIELDS);
 static LATMON_DEFINE_LAYOUT(row_hist_layout, struct latmon_row_hist, 0, HIST_FIELDS);
 static LATMON_DEFINE_LAYOUT(call_hist_layout, struct latmon_syscall_hist, 0, CALL_HIST_FIELDS);
+static LATMON_DEFINE_LAYOUT(cycle_hist_layout, struct latmon_cycle_hist, 0, HIST_FIELDS);
 LATMON_DEFINE_LAYOUT(description_layout, struct capture_description, DESCRIPTION_PADDING,
 		     DESCRIPTION_FIELDS);
 LATMON_DEFINE_LAYOUT(snapshot_layout, struct latmon_snapshot, 0, SNAPSHOT_FIELDS);
 LATMON_DEFINE_LAYOUT(cpu_stats_layout, struct latmon_cpu_stats, 0, CPU_STATS_FIELDS);
 LATMON_DEFINE_LAYOUT(row_layout, struct latmon_row, 0, ROW_FIELDS);
 LATMON_DEFINE_LAYOUT(syscall_stats_layout, struct latmon_syscall_stats, 0, CALL_STATS_FIELDS);
+LATMON_DEFINE_LAYOUT(loop_layout, struct latmon_loop, 0, LOOP_FIELDS);

@@ -16,6 +16,7 @@
 #define CAPTURE_MAX_BLOCK (16U << 20) /* stored or unpacked */
 #define CAPTURE_MAX_ROWS  (1U << 18)  /* in one interval */
 #define CAPTURE_MAX_CALLS (1U << 17)  /* rows of system calls, likewise */
+#define CAPTURE_MAX_LOOPS (1U << 15)  /* likewise */
 #define CAPTURE_MAX_BINS  (1U << 24)  /* likewise, over all CPUs */
 
 #define CAPTURE_SLOT_BITS 14
@@ -39,6 +40,8 @@ enum entry_type {
 	ENTRY_MICROSECONDS = 37,
 	ENTRY_INTERVAL = 38,
 	ENTRY_STALLED = 39,
+	ENTRY_OVERDUE = 40,
+	ENTRY_LOOP = 41,
 	ENTRY_SYSCALL_STATS = 48,
 
 	/* In BLOCK_NAMES. */
@@ -59,7 +62,7 @@ static inline bool entry_moves_time(unsigned int type)
 
 /* What is stored besides records. format.c has the tables. */
 extern const struct latmon_layout description_layout, snapshot_layout, cpu_stats_layout, row_layout,
-	syscall_stats_layout;
+	syscall_stats_layout, loop_layout;
 
 /* What the writer and the reader each remember, so that a record need not repeat it. */
 struct stream_state {

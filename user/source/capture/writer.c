@@ -388,6 +388,13 @@ static int write_microseconds(struct capture_writer *writer, const struct latmon
 	return flush_if_full(writer, error);
 }
 
+static enum entry_type unfinished_entry(const struct latmon_record *record)
+{
+	if (record_as_cycle(record))
+		return ENTRY_OVERDUE;
+	return record_as_stall(record) ? ENTRY_STALLED : ENTRY_UNFINISHED;
+}
+
 int capture_write_interval(struct capture_writer *writer, const struct interval *interval,
 			   struct error *error)
 {
@@ -400,11 +407,13 @@ int capture_write_interval(struct capture_writer *writer, const struct interval 
 	if (!err)
 		err = write_array(writer, ENTRY_SYSCALL_STATS, &syscall_stats_layout,
 				  interval->syscalls, interval->syscall_count, error);
+	if (!err)
+		err = write_array(writer, ENTRY_LOOP, &loop_layout, interval->loops,
+				  interval->loop_count, error);
 	for (size_t i = 0; i < interval->microseconds_count && !err; i++)
 		err = write_microseconds(writer, interval_microseconds(interval, i), error);
 	for_each_unfinished(wait, interval)
-		encode_as(writer, record_as_stall(&wait->header) ? ENTRY_STALLED : ENTRY_UNFINISHED,
-			  &wait->header);
+		encode_as(writer, unfinished_entry(&wait->header), &wait->header);
 	if (!err)
 		err = write_array(writer, ENTRY_INTERVAL, &snapshot_layout, &interval->snapshot, 1,
 				  error);

@@ -224,6 +224,21 @@ static void parse_fields(struct dump_parser *parser, const char *prefix,
 }
 /* NOLINTEND(misc-no-recursion) */
 
+static unsigned int type_of_kind(unsigned int kind)
+{
+	switch (kind) {
+	case LATMON_KIND_WAKEUP:
+	case LATMON_KIND_PREEMPTED:
+		return LATMON_RECORD_WAIT;
+	case LATMON_KIND_STALL:
+		return LATMON_RECORD_STALL;
+	case LATMON_KIND_INTERRUPTION:
+		return LATMON_RECORD_INTERRUPTION;
+	default:
+		return kind == LATMON_KIND_CYCLE ? LATMON_RECORD_CYCLE : LATMON_RECORD_PAD;
+	}
+}
+
 /* What shows that a line was cut or spoiled, though each of its fields reads. */
 static bool is_consistent(const struct latmon_record *record)
 {
@@ -235,8 +250,7 @@ static bool is_consistent(const struct latmon_record *record)
 	const unsigned int kind = wait ? wait->kind : sample ? sample->kind : 0;
 	uint64_t sum_ns = 0;
 
-	if (kind == LATMON_KIND_TICK || kind >= LATMON_ALL_KINDS ||
-	    (kind == LATMON_KIND_STALL) != !!record_as_stall(record) ||
+	if (type_of_kind(kind) != (wait ? record->type : LATMON_RECORD_WAIT) ||
 	    (lost && lost->thinned > lost->count) ||
 	    (tick && tick->period_ns < LATMON_MIN_PERIOD_NS))
 		return false;
@@ -286,7 +300,7 @@ uint64_t dump_parse_start(struct dump_parser *parser, char *line,
 {
 	struct cpuset possible;
 	struct error ignored;
-	const char *cpus;
+	const char *cpus, *deadline;
 
 	split(parser, line);
 	*description = (struct capture_description){};
@@ -294,6 +308,9 @@ uint64_t dump_parse_start(struct dump_parser *parser, char *line,
 	description->realtime_ns = number_of(parser, "realtime_ns");
 	description->config.period_ns = number_of(parser, "period_ns");
 	parse_thresholds(parser, &description->config);
+	deadline = find(parser, "", "deadline_ns");
+	description->config.flags |= deadline ? LATMON_CONFIG_CYCLES : 0;
+	description->config.deadline_ns = to_number(parser, deadline ?: "0");
 	copy_text(description->kernel, sizeof(description->kernel), find(parser, "", "kernel"));
 	cpus = find(parser, "", "cpus");
 	memset(&possible, UINT8_MAX, sizeof(possible));

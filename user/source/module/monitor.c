@@ -94,7 +94,7 @@ static int check_abi(int fd, struct latmon_info *info, struct error *error)
 			error, EPROTO,
 			"ABI mismatch: module %.16s has ABI %u and this program has %d; install both from one release, then reload the module",
 			info->version, info->abi_version, LATMON_ABI_VERSION);
-	if (!(info->config_flags & LATMON_CONFIG_STALLS))
+	if (!(info->config_flags & LATMON_CONFIG_CYCLES))
 		return error_set(
 			error, EPROTO,
 			"the loaded module, %.16s, is older than this program; reload it: modprobe -r latmon && modprobe latmon",
@@ -250,11 +250,13 @@ static int explain_filter_failure(int code, const struct filter_rule *rules, uns
 	return error_set(error, code, "cannot set the filter: %m");
 }
 
-int monitor_set_filter(struct monitor *monitor, const struct filter_rule *rules, unsigned int count,
+int monitor_set_filter(struct monitor *monitor, const struct settings *settings,
 		       struct error *error)
 {
+	const struct filter_rule *rules = settings->rules;
+	const unsigned int count = settings->rule_count;
 	struct latmon_rule raw[LATMON_MAX_RULES];
-	struct latmon_filter filter = { sizeof(filter), count, (uintptr_t)raw };
+	struct latmon_filter filter = { sizeof(filter), count, (uintptr_t)raw, settings->traits };
 	unsigned int ready;
 	int err = 0;
 
@@ -283,7 +285,7 @@ int monitor_configure(struct monitor *monitor, const struct settings *settings, 
 
 	if (!err)
 		err = monitor_set_config(monitor, &settings->config, error);
-	return err ?: monitor_set_filter(monitor, settings->rules, settings->rule_count, error);
+	return err ?: monitor_set_filter(monitor, settings, error);
 }
 
 int monitor_start(struct monitor *monitor, struct error *error)

@@ -34,7 +34,7 @@ int monitor_get_cpus(struct monitor *monitor, enum latmon_cpu_set which, struct 
 int monitor_set_config(struct monitor *monitor, const struct latmon_config *config,
 		       struct error *error);
 int monitor_set_cpus(struct monitor *monitor, const struct cpuset *cpus, struct error *error);
-int monitor_set_filter(struct monitor *monitor, const struct filter_rule *rules, unsigned int count,
+int monitor_set_filter(struct monitor *monitor, const struct settings *settings,
 		       struct error *error);
 
 int monitor_start(struct monitor *monitor, struct error *error);

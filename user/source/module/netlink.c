@@ -207,6 +207,7 @@ static void add_monitor(void *context, struct nlmsghdr *reply)
 	copy_attribute(monitor->owner_comm, LATMON_COMM_LEN - 1, reply, LATMON_NLA_OWNER_COMM);
 	get_attribute(monitor->config, reply, CONFIG);
 	get_attribute(monitor->cpus, reply, CPUS);
+	get_attribute(monitor->traits, reply, TRAITS);
 	get_attribute(monitor->start_ns, reply, START_NS);
 	get_attribute(monitor->memory, reply, MEMORY);
 	get_attribute(monitor->produced, reply, PRODUCED);
@@ -352,7 +353,7 @@ static int read_alert(struct alerts *alerts, struct alert *alert, struct error *
 {
 	const struct nlattr *record =
 		nlmsg_find_attr(alerts->message, GENL_HDRLEN, LATMON_NLA_RECORD) ?:
-			nlmsg_find_attr(alerts->message, GENL_HDRLEN, LATMON_NLA_STALL);
+			nlmsg_find_attr(alerts->message, GENL_HDRLEN, LATMON_NLA_DELAY);
 	const int err = netlink_check_version(alerts->message, error);
 
 	if (err)

@@ -20,6 +20,7 @@ struct monitor_status {
 	/* Zero until it is started. */
 	unsigned int rule_count;
 	struct latmon_nl_rule rules[LATMON_MAX_RULES];
+	struct latmon_traits traits;
 	uint64_t start_ns, memory;
 	uint64_t produced, lost, untracked;
 	uint64_t alerts_sent, alerts_suppressed;

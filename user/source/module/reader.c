@@ -56,6 +56,7 @@ int capture_describe(struct capture_description *description, struct monitor *mo
 	describe_machine(description);
 	for (unsigned int i = 0; i < settings->rule_count; i++)
 		describe_rule(description, &settings->rules[i]);
+	traits_describe(description->filter, sizeof(description->filter), &settings->traits);
 	for (char *const *word = command; word && *word; word++)
 		append(description->command, "%s%s", word == command ? "" : " ", *word);
 	return monitor_get_cpus(monitor, LATMON_CPUS_SEEN, &description->cpus, error);

@@ -2,7 +2,8 @@
 #include <errno.h>
 
 #include "base/duration.h"
-#include "record/record.h"
+#include "base/text.h"
+#include "record/labels.h"
 #include "source/module/settings.h"
 
 #define DEFAULT_RING_SIZE (512U << 10)
@@ -13,7 +14,8 @@ void settings_init(struct settings *settings)
 	*settings = (struct settings){ .all_cpus = true };
 	settings->config = (struct latmon_config){
 		.size = sizeof(settings->config),
-		.flags = LATMON_CONFIG_CAUSES | LATMON_CONFIG_STOLEN | LATMON_CONFIG_STALLS,
+		.flags = LATMON_CONFIG_CAUSES | LATMON_CONFIG_STOLEN | LATMON_CONFIG_STALLS |
+			 LATMON_CONFIG_INTERRUPTIONS,
 		.period_ns = NS_PER_MS,
 		.threshold_ns[LATMON_KIND_WAKEUP] = NS_PER_MS,
 		/* Ordinary time slices cause preempted waits of several milliseconds. */
@@ -22,6 +24,7 @@ void settings_init(struct settings *settings)
 		.ring_size = DEFAULT_RING_SIZE,
 		.syscall_threshold_ns = LATMON_NEVER,
 		.later_threshold_ns[LATMON_KIND_STALL] = 20 * NS_PER_MS,
+		.later_threshold_ns[LATMON_KIND_INTERRUPTION] = NS_PER_MS,
 		.rt_threshold_ns[LATMON_KIND_PREEMPTED] = NS_PER_MS,
 		.rt_threshold_ns[LATMON_KIND_STALL] = NS_PER_MS,
 	};
@@ -36,10 +39,7 @@ void config_lower_thresholds(struct latmon_config *config, uint64_t ns)
 
 void config_imply_kinds(struct latmon_config *config)
 {
-	for (unsigned int kind = LATMON_KINDS; kind < LATMON_ALL_KINDS; kind++)
-		if (LATMON_THRESHOLD(config, kind) &&
-		    LATMON_THRESHOLD(config, kind) != LATMON_NEVER)
-			config->flags |= kind_flag(kind);
+	config->flags |= latmon_implied_flags(config);
 }
 
 unsigned int settings_cpu_count(const struct settings *settings)
@@ -70,4 +70,18 @@ int settings_add_rule(struct settings *settings, struct filter_rule rule, struct
 			LATMON_MAX_RULES);
 	settings->rules[settings->rule_count++] = rule;
 	return 0;
+}
+
+void traits_describe(char *buffer, size_t size, const struct latmon_traits *traits)
+{
+	const char *before = *buffer || *traits->globs[0] ? ", only " : "only ";
+
+	for (unsigned int i = 0; i < LATMON_MAX_GLOBS && *traits->globs[i]; i++)
+		text_append(buffer, size, "%snamed %.*s", *buffer ? ", " : "", LATMON_GLOB_LEN,
+			    traits->globs[i]);
+	for (uint32_t left = traits->policies; left; left &= left - 1, before = " or ")
+		text_append(buffer, size, "%s%s", before, policy_name(__builtin_ctz(left)));
+	if (traits->min_prio)
+		text_append(buffer, size, "%sonly priority %u and up", *buffer ? ", " : "",
+			    traits->min_prio);
 }

@@ -19,9 +19,20 @@ struct settings {
 	struct cpuset cpus;
 	unsigned int rule_count;
 	struct filter_rule rules[LATMON_MAX_RULES];
+	struct latmon_traits traits; /* its globs come first */
 };
 
-/* The tools' defaults: every CPU and task, causes, stalls, no rows, a period of 1 ms. */
+static inline bool settings_filter_tasks(const struct settings *settings)
+{
+	const struct latmon_traits *traits = &settings->traits;
+
+	return settings->rule_count || *traits->globs[0] || traits->policies || traits->min_prio;
+}
+
+/* Appends ", named a*, only fifo or rr, only priority 50 and up". Unsanitized. */
+void traits_describe(char *buffer, size_t size, const struct latmon_traits *traits);
+
+/* The tools' defaults: every CPU and task, causes, every kind, no rows, a period of 1 ms. */
 void settings_init(struct settings *settings);
 
 /* Lowers each threshold that is on to at most @ns. */

@@ -11,6 +11,8 @@ static const size_t entry_sizes[SNAPSHOT_PARTS] = {
 	[LATMON_PART_CPUS] = sizeof(struct latmon_cpu_stats),
 	[LATMON_PART_ROWS] = sizeof(struct latmon_row),
 	[LATMON_PART_SYSCALLS] = sizeof(struct latmon_syscall_stats),
+	[LATMON_PART_LOOPS] = sizeof(struct latmon_loop),
+	[LATMON_PART_SOURCES] = sizeof(struct latmon_source),
 };
 
 static int fetch(struct snapshot_part *part, int fd, enum latmon_part which)
@@ -86,6 +88,9 @@ int snapshot_take(struct snapshot *snapshot, int fd, struct error *error)
 	err = err   ?:
 		      list_unfinished(interval->stalled, &interval->stalled_count,
 				      LATMON_RECORD_STALL, &parts[LATMON_PART_STALLED]);
+	err = err   ?:
+		      list_unfinished(interval->overdue, &interval->overdue_count,
+				      LATMON_RECORD_CYCLE, &parts[LATMON_PART_OVERDUE]);
 	if (err)
 		return error_set(error, -err, "cannot read a snapshot: %m");
 	interval->cpus = parts[LATMON_PART_CPUS].entries;
@@ -94,6 +99,10 @@ int snapshot_take(struct snapshot *snapshot, int fd, struct error *error)
 	interval->row_count = parts[LATMON_PART_ROWS].count;
 	interval->syscalls = parts[LATMON_PART_SYSCALLS].entries;
 	interval->syscall_count = parts[LATMON_PART_SYSCALLS].count;
+	interval->loops = parts[LATMON_PART_LOOPS].entries;
+	interval->loop_count = parts[LATMON_PART_LOOPS].count;
+	interval->sources = parts[LATMON_PART_SOURCES].entries;
+	interval->source_count = parts[LATMON_PART_SOURCES].count;
 	interval->microseconds = parts[LATMON_PART_MICROSECONDS].entries;
 	interval->microseconds_count = parts[LATMON_PART_MICROSECONDS].count;
 	interval->microseconds_stride = parts[LATMON_PART_MICROSECONDS].stride;

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "record/record.h"
 
-#define SNAPSHOT_PARTS (LATMON_PART_STALLED + 1)
+#define SNAPSHOT_PARTS (LATMON_PART_SOURCES + 1)
 
 struct snapshot_part {
 	void *entries;
@@ -21,7 +21,6 @@ struct snapshot {
 	struct snapshot_part parts[SNAPSHOT_PARTS]; /* by enum latmon_part */
 };
 
-/* @known_flags are the LATMON_CONFIG_* that the module has. */
 int snapshot_take(struct snapshot *snapshot, int fd, struct error *error);
 void snapshot_clear(struct snapshot *snapshot);
 

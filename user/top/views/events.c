@@ -39,14 +39,15 @@ struct label cause_label(const struct scene *scene, const struct latmon_cause *c
 struct label reason_label(const struct scene *scene, const struct latmon_record *record)
 {
 	const struct latmon_tick *tick = record_as_tick(record);
-	struct label label = { "" };
+	struct label label = { "" }, words;
 
 	if (outlier_cause_count(record)) {
 		const struct latmon_cause *cause = outlier_cause(record, 0);
 
 		text_append(label.text, sizeof(label.text), "%3.0f%% %s",
 			    100.0 * cause->ns / MAX(record_delay(record), 1),
-			    cause_label(scene, cause, record_is_estimated(record)).text);
+			    explain_first_cause(words.text, sizeof(words.text), record,
+						scene->model->names));
 	} else if (tick) {
 		if (tick->missed)
 			text_append(label.text, sizeof(label.text), "%s missed, ",
@@ -93,12 +94,15 @@ static void add_event_row(const struct scene *scene, struct table *table, struct
 	struct row *row = table_add(table, outlier->serial);
 
 	if (wait && (wait->flags & LATMON_WAIT_UNFINISHED))
-		kind = record_as_stall(record) ? "stalled" : "waiting";
+		kind = record_as_stall(record) ? "stalled" :
+		       record_as_cycle(record) ? "overdue" :
+						 "waiting";
 	row->outlier = outlier;
 	row_add(row, ROLE_FAINT, model_age(scene->model, record_time(record)));
 	row_add(row, ROLE_STRONG, record_delay(record));
 	row_add(row, ROLE_TEXT, record->cpu);
-	row_add_text(row, ROLE_TEXT, kind);
+	/* Its full name would take room from the cause in every row. */
+	row_add_text(row, ROLE_TEXT, record_as_interruption(record) ? "interrupt" : kind);
 	row_add_text(row, ROLE_TEXT, wait ? task_label(&wait->task).text : "(tick)");
 	row_add_reason(row, scene);
 }

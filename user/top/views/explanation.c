@@ -28,6 +28,7 @@ static void draw_wait_facts(const struct writer *writer, const struct latmon_wai
 		[LATMON_KIND_PREEMPTED] = "its preemption",
 		[LATMON_KIND_STALL] = "the stall's start",
 	};
+	const struct latmon_cycle *cycle = record_as_cycle(&wait->header);
 	const bool earlier = wait->flags & LATMON_STALL_EARLIER;
 	struct label label = { "" };
 
@@ -38,7 +39,12 @@ static void draw_wait_facts(const struct writer *writer, const struct latmon_wai
 		label.text, sizeof(label.text), "%s from %s%s", duration_text(wait->wait_ns).text,
 		earlier ? "latmon's start" : name_in(beginnings, wait->kind),
 		wait->flags & LATMON_WAIT_UNFINISHED ? ", and had not run yet" : " until it ran");
-	draw_fact(writer->area, "Waited", label.text);
+	if (wait->kind < LATMON_ALL_KINDS && beginnings[wait->kind])
+		draw_fact(writer->area, "Waited", label.text);
+	else if (cycle)
+		draw_fact(writer->area, "Loop",
+			  text_printf("waits in %s", syscall_name(NULL, cycle->syscall, false).text)
+				  .text);
 	if (wait->task.cgroup_id)
 		draw_fact(writer->area, "Cgroup",
 			  cgroup_label(writer->scene->model->names, wait->task.cgroup_id).text);

@@ -80,13 +80,21 @@ static void draw_panel(const struct scene *scene, struct area area, unsigned int
 	draw_histogram(area, scene->scale, hist, threshold_ns);
 }
 
+/* Most machines have no task that interruptions are measured for, and the summary has no room. */
+static bool has_panel(const struct scene *scene, unsigned int series)
+{
+	if (series == LATMON_SERIES_INTERRUPTION)
+		return scene->page->view != &summary_view &&
+		       scene->model->total.stats.total.hist[series].totals.count;
+	return series_is_measured(&scene->model->setup.config, series);
+}
+
 int panel_count(const struct scene *scene)
 {
-	const struct latmon_config *config = &scene->model->setup.config;
-	int count = kind_is_measured(config, LATMON_KIND_STALL);
+	int count = kind_is_measured(&scene->model->setup.config, LATMON_KIND_STALL);
 
 	for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++)
-		count += series_is_measured(config, series);
+		count += has_panel(scene, series);
 	return count;
 }
 
@@ -104,8 +112,7 @@ void draw_panels(const struct scene *scene, struct area area, int most_across, p
 			band = cut_top(&area, height);
 			cut_bottom(&band, height >= SPACED_HEIGHT);
 		}
-		while (series < LATMON_ALL_SERIES &&
-		       !series_is_measured(&scene->model->setup.config, series))
+		while (series < LATMON_ALL_SERIES && !has_panel(scene, series))
 			series++;
 		if (series < LATMON_ALL_SERIES)
 			draw_panel(scene, cut_left(&band, width), series);

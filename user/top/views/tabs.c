@@ -3,11 +3,12 @@
 #include "top/views/view.h"
 
 extern const struct view histograms_view, cpus_view, tasks_view, cgroups_view, culprits_view,
-	waiting_view, heat_view, events_view, syscalls_view;
+	waiting_view, heat_view, events_view, syscalls_view, cycles_view;
 
 const struct view *const tabs[] = {
-	&summary_view,	&histograms_view, &cpus_view, &tasks_view,  &cgroups_view,
-	&culprits_view, &waiting_view,	  &heat_view, &events_view, &syscalls_view,
+	&summary_view, &histograms_view, &cpus_view,	&tasks_view,
+	&cgroups_view, &culprits_view,	 &waiting_view, &heat_view,
+	&events_view,  &syscalls_view,	 &cycles_view,
 };
 const int tab_count = ARRAY_SIZE(tabs);
 
