@@ -20,6 +20,7 @@
 #include <linux/mutex.h>
 #include <linux/seq_file.h>
 #include <linux/uaccess.h>
+#include <linux/version.h>
 
 #define MAX_STALL_US (2 * USEC_PER_SEC)
 /* How long before a timed start the writer wakes, so that its own wakeup cannot make it late. */
@@ -122,6 +123,13 @@ static noinline void latmon_test_tasklet(struct tasklet_struct *tasklet)
 	complete(&stall_done);
 }
 
+static noinline enum hrtimer_restart latmon_test_timer(struct hrtimer *timer)
+{
+	spin();
+	complete(&stall_done);
+	return HRTIMER_NORESTART;
+}
+
 /* No device stands behind the interrupt: an irq_work supplies the hard interrupt context. */
 static void deliver_irq(struct irq_work *work)
 {
@@ -131,6 +139,14 @@ static void deliver_irq(struct irq_work *work)
 static struct irq_work delivering_work = IRQ_WORK_INIT_HARD(deliver_irq);
 static struct irq_work spinning_work = IRQ_WORK_INIT_HARD(latmon_test_irq_work);
 static DECLARE_TASKLET(spinning_tasklet, latmon_test_tasklet);
+
+static struct hrtimer spinning_timer;
+
+/* Late enough for the writer to be asleep, and another task to have its CPU. */
+static void start_timer(void)
+{
+	hrtimer_start(&spinning_timer, 10 * NSEC_PER_MSEC, HRTIMER_MODE_REL_PINNED_HARD);
+}
 
 static void raise_irq(void)
 {
@@ -160,6 +176,7 @@ static const struct stall_kind {
 	{ "irq", raise_irq },
 	{ "irq_work", raise_irq_work },
 	{ "softirq", raise_tasklet },
+	{ "timer", start_timer },
 };
 
 static const struct stall_kind *find_kind(const char *name)
@@ -272,6 +289,13 @@ static int __init latmon_test_init(void)
 		irq_free_desc(test_irq);
 		return err;
 	}
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0)
+	hrtimer_setup(&spinning_timer, latmon_test_timer, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_REL_PINNED_HARD);
+#else
+	hrtimer_init(&spinning_timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+	spinning_timer.function = latmon_test_timer;
+#endif
 	directory = debugfs_create_dir("latmon_test", NULL);
 	debugfs_create_file("stall", 0600, directory, NULL, &stall_fops);
 	debugfs_create_file("await", 0400, directory, NULL, &await_fops);
@@ -284,6 +308,7 @@ static void __exit latmon_test_exit(void)
 	debugfs_remove_recursive(directory);
 	irq_work_sync(&delivering_work);
 	irq_work_sync(&spinning_work);
+	hrtimer_cancel(&spinning_timer);
 	tasklet_kill(&spinning_tasklet);
 	free_irq(test_irq, NULL);
 	irq_free_desc(test_irq);

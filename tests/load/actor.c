@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -85,6 +86,18 @@ pid_t start_actor(const struct role *role, void (*act)(const void *), const void
 		errx(1, "%s did not start", role->name);
 	close(ready[0]);
 	return pid;
+}
+
+/* Its stack is small, since assume_role() locks all of it. */
+void start_thread(void *(*act)(void *), const void *script)
+{
+	pthread_attr_t attributes;
+	pthread_t thread;
+
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, 128 * 1024);
+	if (pthread_create(&thread, &attributes, act, (void *)script))
+		errx(1, "cannot create a thread");
 }
 
 void stop_actor(pid_t pid)

@@ -59,7 +59,7 @@ void scene_spinner(const struct settings *settings)
 	report("delay_ns", longest);
 }
 
-static void become_deadline_task(const struct settings *settings)
+void become_deadline_task(const struct settings *settings)
 {
 	const struct sched_attr attr = {
 		.size = sizeof(attr),

@@ -53,6 +53,7 @@ void sleep_for(int64_t length_ns);
 void pin(pid_t pid, int cpu);
 void assume_role(const struct role *role);
 pid_t start_actor(const struct role *role, void (*act)(const void *), const void *script);
+void start_thread(void *(*act)(void *), const void *script);
 void stop_actor(pid_t pid);
 void *shared_memory(size_t size);
 void write_file(const char *path, const char *text);
@@ -83,6 +84,9 @@ int64_t end_time(const struct settings *settings);
 
 /* solo.c: has the test module stall this CPU from @start_ns, and returns when that is over. */
 void request_stall(const struct settings *settings, int64_t start_ns);
+
+/* limits.c: with a runtime of work_ns in every period_ns. */
+void become_deadline_task(const struct settings *settings);
 
 void scene_hog(const struct settings *settings);
 void scene_sleeper(const struct settings *settings);
@@ -128,5 +132,11 @@ void scene_read(const struct settings *settings);
 void scene_fault(const struct settings *settings);
 void scene_grow(const struct settings *settings);
 void scene_frozen(const struct settings *settings);
+void scene_loop(const struct settings *settings);
+void scene_xrun(const struct settings *settings);
+void scene_hang(const struct settings *settings);
+void scene_pipeline(const struct settings *settings);
+void scene_interrupted(const struct settings *settings);
+void scene_poller(const struct settings *settings);
 
 #endif

@@ -74,6 +74,16 @@ static const struct scene {
 	{ "grow", scene_grow, "touch --count MiB, of --kind anon or of /dev/nullb0" },
 	{ "frozen", scene_frozen,
 	  "be frozen for --time in --cgroup, while --kind busy, timer or idle" },
+	{ "loop", scene_loop,
+	  "do --count cycles of --work, one of --time, released by --kind each --period" },
+	{ "xrun", scene_xrun, "the same, and fire the flight recorder at a miss" },
+	{ "hang", scene_hang, "the same, and then never finish the next cycle" },
+	{ "pipeline", scene_pipeline,
+	  "be the third stage of --count cycles; the second once waits --time" },
+	{ "interrupted", scene_interrupted,
+	  "be a spinner while a timer's callback runs for --time" },
+	{ "poller", scene_poller,
+	  "be a spinner while a thread on --peer-cpu unmaps --count pages" },
 };
 
 static const struct option options[] = {
