@@ -110,6 +110,29 @@ tests:
               description: latmon events --kind stall names it, and the holder of its lock.
       - { alertname: LatmonTaskHung, eval_time: 4m }
 
+  - name: deadlines
+    interval: 1m
+    input_series:
+      - { series: 'latmon_missed_cycles_total{instance="a", comm="once"}', values: 0x8 1x20 }
+      - { series: 'latmon_missed_cycles_total{instance="a", comm="new"}', values: _x9 3x20 }
+      - { series: 'latmon_missed_cycles_total{instance="a", comm="earlier"}', values: 7x30 }
+      - { series: 'latmon_missed_cycles_total{instance="a", comm="healthy"}', values: _x9 0x20 }
+      - { series: 'latmon_overdue_cycles{instance="a"}', values: 0x30 }
+      - { series: 'latmon_overdue_cycles{instance="hung"}', values: 1x12 0x20 }
+    alert_rule_test:
+      - alertname: LatmonMissedDeadlines
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a, comm: once }
+            exp_annotations:
+              summary: "a: once missed its deadline"
+              description: &causes latmon cycles has each miss with its causes.
+          - exp_labels: { severity: warning, instance: a, comm: new }
+            exp_annotations: { summary: "a: new missed its deadline", description: *causes }
+          - exp_labels: { severity: warning, instance: hung }
+            exp_annotations: { summary: "hung: a loop missed its deadline", description: *causes }
+      - { alertname: LatmonMissedDeadlines, eval_time: 15m }
+
   - name: losses
     interval: 1m
     input_series:

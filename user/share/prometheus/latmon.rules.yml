@@ -67,6 +67,19 @@ groups:
           summary: "{{ $labels.instance }}: a task has been stalled for {{ $value | humanizeDuration }} ({{ $labels.reason }})"
           description: latmon events --kind stall names it, and the holder of its lock.
 
+      # Only with serve --deadline. A loop's counter can be above zero when it first appears, and a
+      # cycle is in it only once it ends.
+      - alert: LatmonMissedDeadlines
+        expr: >
+          increase(latmon_missed_cycles_total[5m]) > 0
+          or (latmon_missed_cycles_total > 0 unless latmon_missed_cycles_total offset 5m)
+          or latmon_overdue_cycles > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.instance }}: {{ or $labels.comm "a loop" }} missed its deadline'
+          description: latmon cycles has each miss with its causes.
+
       # Thinned outliers are no loss to the totals, since their waits are sampled instead.
       - alert: LatmonLosingData
         expr: >
