@@ -98,7 +98,8 @@ offers() {
 	offers 'latmon hist -C ' 'all isolated'
 	offers 'latmon hist --by cpu,t' cpu,task
 	offers 'latmon hist --series=p' --series=preempted
-	offers 'latmon events --kind ' 'wakeup preempted tick stall'
+	offers 'latmon events --kind ' 'wakeup preempted tick stall interruption'
+	offers 'latmon cycles --policy ' 'fifo rr deadline rt other batch idle ext'
 	offers 'latmon diff --format ' 'text json html'
 	offers 'latmon report --view after' 'after-missed-tick after-wakeup'
 	offers 'latmon report --view timeline --format ' 'text json csv chrome'

@@ -19,11 +19,12 @@ _latmon_offer() {
 	mapfile -t COMPREPLY < <(compgen -W "$1" -- "$cur")
 }
 
-# _latmon_keywords TEXT: the words of the "a, b (default) or c" that a description ends with.
+# _latmon_keywords TEXT: the words of the "a for this, b (default) or c" that TEXT ends with.
 _latmon_keywords() {
 	local word='[a-z][a-z_-]*'
 
-	sed -E 's/ \([^)]*\)//g' <<<"$1" | grep -Eo "$word((,| or) $word)+\$" | sed -E 's/,| or / /g'
+	sed -E 's/ \([^)]*\)//g; s/ for [a-z ]+,/,/' <<<"$1" |
+		grep -Eo "$word((,| or) $word)+\$" | sed -E 's/,| or / /g'
 }
 
 # The formats of the view that the command line names, or else of every view.
