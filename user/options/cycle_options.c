@@ -8,6 +8,7 @@
 #include "options/options.h"
 #include "record/labels.h"
 
+#define BLANKS	    " \t\r\n"
 #define CYCLE_FLAGS (LATMON_CONFIG_CYCLES | LATMON_CONFIG_PIPELINE | LATMON_CONFIG_LOOP_CALL)
 
 static int parse_deadline(void *target, const char *argument, struct error *error)
@@ -38,7 +39,8 @@ static int parse_object(struct latmon_config *config, const char *text, struct e
 
 	errno = 0;
 	config->loop_object = strtoull(text, &end, strpbrk(text, "xX") ? 16 : 10);
-	if (isdigit((unsigned char)*text) && !*end && !errno)
+	if (isdigit((unsigned char)text[strspn(text, BLANKS)]) && !end[strspn(end, BLANKS)] &&
+	    !errno)
 		return 0;
 	return error_set(error, EINVAL,
 			 "'%.64s' is neither a descriptor nor an address like 0x4c72a0", text);
@@ -48,8 +50,12 @@ static int parse_call(void *target, const char *argument, struct error *error)
 {
 	struct latmon_config *config = &((struct options *)target)->settings.config;
 	const char *object = strchrnul(argument, ':');
-	struct printed_text name = text_printf("%.*s", (int)(object - argument), argument);
+	const char *start = argument + strspn(argument, BLANKS), *end = object;
+	struct printed_text name;
 
+	while (end > start && strchr(BLANKS, end[-1]))
+		end--;
+	name = text_printf("%.*s", (int)(end - start), start);
 	for (char *letter = name.text; *letter; letter++)
 		*letter = (char)tolower((unsigned char)*letter);
 	config->flags |= LATMON_CONFIG_LOOP_CALL;
