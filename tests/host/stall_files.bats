@@ -50,6 +50,6 @@ setup() {
 		report "$file" --view hist --json >hist.json
 		report "$file" --view hist >text.txt
 		check '$hist | [.stall, .stall_ns, .stalled_count] | is([null, null, null])'
-		check '$text | mentions("stall       not measured")'
+		check '$text | mentions("stall        not measured")'
 	done
 }

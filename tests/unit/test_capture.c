@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cases.h"
+#include "reports/view.h"
 #include "source/capture/blocks.h"
 #include "source/capture/format.h"
 #include "source/capture/writer.h"
@@ -18,11 +19,15 @@ static const struct capture_description description = {
 	.start_ns = 1000,
 	.realtime_ns = 1700000000000000000,
 	.config = { .size = sizeof(struct latmon_config),
-		    .flags = LATMON_CONFIG_SWITCHES,
+		    .flags = LATMON_CONFIG_SWITCHES | LATMON_CONFIG_INTERRUPTIONS |
+			     LATMON_CONFIG_CYCLES,
 		    .period_ns = 1000000,
 		    .threshold_ns = { 1, LATMON_NEVER, 3 },
 		    .ring_size = 4096,
-		    .microsecond_bins = BINS },
+		    .microsecond_bins = BINS,
+		    .deadline_ns = 5,
+		    .loop_object = LATMON_NEVER,
+		    .loop_syscall = 6 },
 	.cpus.bits = { [0] = 5, [CPUSET_LIMIT / 8 - 1] = 0x80 },
 	.host = "db7",
 	.kernel = "6.12.0",
@@ -195,6 +200,73 @@ TEST(a_stall_keeps_its_holders_and_stacks)
 	assert_false(record_is_valid(&crowded.stall.wait.header, sizeof(crowded)));
 }
 
+static const struct sample_cycle {
+	struct latmon_cycle cycle;
+	struct latmon_task stage;
+	struct latmon_cause causes[2];
+	__u64 frame;
+} sample_cycle = {
+	.cycle = { .wait = { .header = { LATMON_RECORD_CYCLE, sizeof(sample_cycle), 1 },
+			     .time_ns = 1900,
+			     .wait_ns = 8,
+			     .task = { .tid = 7, .comm = "loop" },
+			     .kind = LATMON_KIND_CYCLE,
+			     .flags = LATMON_WAIT_UNFINISHED,
+			     .cause_offset = offsetof(struct sample_cycle, causes),
+			     .cause_size = sizeof(struct latmon_cause),
+			     .cause_count = 2 },
+		   .release_ns = 1800,
+		   .deadline_ns = 5,
+		   .syscall = 230,
+		   .holder_offset = offsetof(struct sample_cycle, stage),
+		   .holder_size = sizeof(struct latmon_task),
+		   .holder_count = 1 },
+	.stage = { .tid = 8, .comm = "reader" },
+	.causes = { { .ns = 6,
+		      .task = { .tid = 8, .comm = "reader" },
+		      .type = LATMON_CAUSE_RUNNING,
+		      .user_stack = { offsetof(struct sample_cycle, frame), 1 },
+		      .syscall = LATMON_NONE,
+		      .via = { 8 } },
+		    { .ns = 2, .type = LATMON_CAUSE_SLACK, .syscall = LATMON_NONE } },
+};
+
+static const struct latmon_request request = { { LATMON_RECORD_REQUEST, sizeof(request), 1 },
+					       8,
+					       { .tid = 7, .comm = "loop" } };
+
+static struct sample_wait sample_interruption(void)
+{
+	struct sample_wait sample = sample_wait();
+
+	sample.wait.header.type = LATMON_RECORD_INTERRUPTION;
+	sample.wait.kind = LATMON_KIND_INTERRUPTION;
+	sample.wait.time_ns = 4;
+	sample.wait.waker = (struct latmon_waker){};
+	sample.causes[1] = (struct latmon_cause){
+		.ns = 1, .type = LATMON_CAUSE_IRQ, .name = "local_timer", .stack = sample_stack
+	};
+	return sample;
+}
+
+TEST(cycles_interruptions_and_requests_come_back_exactly)
+{
+	const struct sample_wait interruption = sample_interruption();
+
+	begin(NULL);
+	put(&sample_cycle);
+	put(&request);
+	end();
+	assert_int_equal(reread(file_size), 0);
+	assert_memory_equal(reading.records[0], &sample_cycle, sizeof(sample_cycle));
+	assert_memory_equal(reading.records[1], &request, sizeof(request));
+	begin(NULL);
+	put(&interruption);
+	end();
+	assert_int_equal(reread(file_size), 0);
+	assert_memory_equal(reading.records[0], &interruption, sizeof(interruption));
+}
+
 TEST(stolen_time_and_causes_of_a_later_module_come_back)
 {
 	struct sample_wait sample = sample_wait();
@@ -294,7 +366,9 @@ TEST(a_reader_that_skips_the_newer_entries_keeps_the_time)
 		{ LATMON_RECORD_THROTTLE, sizeof(throttle), 0 }, 6, 1, 0
 	};
 	const struct latmon_period period = { { LATMON_RECORD_PERIOD, sizeof(period), 0 }, 9, 0 };
-	const void *const newer[] = { &share, &throttle, &sample_stall };
+	const struct sample_wait interruption = sample_interruption();
+	const void *const newer[] = { &share,	     &throttle,	    &sample_stall,
+				      &interruption, &sample_cycle, &request };
 	struct wire_out alone = entry_after(NULL, &period);
 
 	for (size_t i = 0; i < ARRAY_SIZE(newer); i++) {
@@ -397,14 +471,27 @@ static const struct latmon_cpu_stats cpu_stats = {
 	  [3].min_ns = LATMON_NEVER },
 	{ 22, [LATMON_REASONS - 1] = 23 },
 	24,
-	{ { 25, 26, 27, { [5] = 28 } } },
+	{ { 25, 26, 27, { [5] = 28 } }, { 35, 36, 37, { [7] = 38 } } },
 };
 static const struct latmon_row row = {
 	11,
 	{ .tid = 12, .comm = "row" },
 	{ [2] = { 13, 14, 15, { [LATMON_ROW_BUCKETS - 1] = UINT32_MAX } } },
 	{ [1] = 29 },
-	{ { 30, 31, 32, { [6] = 33 } } },
+	{ { 30, 31, 32, { [6] = 33 } }, { 39, 40, 41, { [8] = 42 } } },
+};
+static const struct latmon_loop loop = {
+	43,
+	{ .tid = 7, .comm = "loop" },
+	44,
+	UINT64_MAX,
+	45,
+	46,
+	47,
+	48,
+	230,
+	LATMON_LOOP_FUTEX,
+	{ 49, 50, 51, { [LATMON_SYSCALL_BUCKETS - 1] = UINT32_MAX } },
 };
 static const struct {
 	__u32 cpu, count;
@@ -418,6 +505,8 @@ static const struct latmon_snapshot snapshot = {
 	.unfinished = 20,
 	.failed_cpus = 21,
 	.stalled = 34,
+	.overdue = 52,
+	.unfollowed = 53,
 };
 
 static void put_interval(void)
@@ -433,6 +522,10 @@ static void put_interval(void)
 		.unfinished_count = 1,
 		.stalled = { &sample_stall.stall.wait },
 		.stalled_count = 1,
+		.overdue = { &sample_cycle.cycle.wait },
+		.overdue_count = 1,
+		.loops = &loop,
+		.loop_count = 1,
 		.microseconds = &microseconds,
 		.microseconds_count = 1,
 		.microseconds_stride = sizeof(microseconds),
@@ -452,6 +545,9 @@ static void check_interval(const struct interval *interval)
 			    sizeof(microseconds));
 	assert_string_equal(record_cause(interval->unfinished[0], 1)->task.comm, "indexer");
 	assert_true(interval->stalled_count == 1 && interval->stalled[0]->wait_ns == 6);
+	assert_true(interval->overdue_count == 1 && interval->loop_count == 1);
+	assert_memory_equal(interval->overdue[0], &sample_cycle.cycle, sizeof(sample_cycle.cycle));
+	assert_memory_equal(interval->loops, &loop, sizeof(loop));
 }
 
 /* Three seconds of one wait each. @ends gets the file's size after each. */
@@ -578,6 +674,60 @@ TEST(nonsense_under_a_good_checksum_is_refused)
 			 -EBADMSG);
 }
 
+TEST(too_many_loops_or_stages_are_refused)
+{
+	static uint8_t loops[2 * (CAPTURE_MAX_LOOPS + 1)];
+	struct sample_cycle crowded = sample_cycle;
+
+	for (size_t i = 0; i < sizeof(loops); i += 2)
+		loops[i] = ENTRY_LOOP;
+	assert_int_equal(read_block_of(BLOCK_RECORDS, loops, sizeof(loops) - 2), 0);
+	assert_int_equal(read_block_of(BLOCK_RECORDS, loops, sizeof(loops)), -EBADMSG);
+	assert_true(record_is_valid(&crowded.cycle.wait.header, sizeof(crowded)));
+	crowded.cycle.holder_count = LATMON_MAX_HOLDERS + 1;
+	assert_false(record_is_valid(&crowded.cycle.wait.header, sizeof(crowded)));
+}
+
+static void report_in(const struct view *view, enum format format)
+{
+	struct report report = { .view = view, .env = { .out = tmpfile(), .format = format } };
+	const int input = memfd_create("capture", 0);
+	struct capture *capture;
+
+	assert_int_equal(pwrite(input, file, file_size, 0), file_size);
+	assert_int_equal(capture_open(&capture, input, &error), 0);
+	if (!view_check_streams(view, capture_info(capture), &error))
+		assert_int_equal(report_read(&report, capture_source(capture), &error) ?:
+					 report_write(&report, &error),
+				 0);
+	report_clear(&report);
+	capture_close(capture);
+	fclose(report.env.out);
+	close(input);
+}
+
+TEST(no_view_trips_over_a_kind_that_is_not_its_types)
+{
+	struct sample_wait wait = sample_wait(), interruption = sample_interruption();
+	struct sample_cycle cycle = sample_cycle;
+
+	begin(NULL);
+	for (unsigned int kind = 0; kind <= LATMON_MAX_KINDS; kind++) {
+		wait.wait.kind = interruption.wait.kind = cycle.cycle.wait.kind = kind;
+		cycle.cycle.wait.flags = 0;
+		cycle.cycle.release_ns = any_number();
+		put(&wait);
+		put(&interruption);
+		put(&cycle);
+	}
+	put_interval();
+	end();
+	for (const struct view *const *view = views; *view; view++)
+		for (enum format format = 0; format < FORMAT_COUNT; format++)
+			if ((*view)->formats & FORMAT_BIT(format))
+				report_in(*view, format);
+}
+
 static int clean_up(void **state __maybe_unused)
 {
 	reading_clear(&reading);
@@ -591,6 +741,7 @@ int main(void)
 		cmocka_unit_test(switches_come_back_exactly),
 		cmocka_unit_test(a_wait_keeps_its_causes_and_names),
 		cmocka_unit_test(a_stall_keeps_its_holders_and_stacks),
+		cmocka_unit_test(cycles_interruptions_and_requests_come_back_exactly),
 		cmocka_unit_test(stolen_time_and_causes_of_a_later_module_come_back),
 		cmocka_unit_test(an_older_tick_has_its_stack_in_the_place_of_newer_fields),
 		cmocka_unit_test(sampled_waits_throttlings_and_losses_of_either_length_come_back),
@@ -603,6 +754,8 @@ int main(void)
 		cmocka_unit_test(every_changed_byte_is_noticed),
 		cmocka_unit_test(what_a_later_release_adds_is_skipped),
 		cmocka_unit_test(nonsense_under_a_good_checksum_is_refused),
+		cmocka_unit_test(too_many_loops_or_stages_are_refused),
+		cmocka_unit_test(no_view_trips_over_a_kind_that_is_not_its_types),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, clean_up);

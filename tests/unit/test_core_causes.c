@@ -66,6 +66,21 @@ TEST(the_task_that_ran_longest_is_blamed_and_not_the_last)
 	assert_share(verdict.shares[2], TASK, 13, 10 * US);
 }
 
+TEST(a_running_task_is_charged_all_but_its_interrupts)
+{
+	const struct latmon_share own = { .cpu = REPLAY_CPU, .type = LATMON_CAUSE_RUNNING };
+	struct verdict verdict;
+
+	replay_begin(&cpu, BEGIN, 0);
+	run(11, 3 * MS);
+	interrupt(7, MS);
+	cpu.now += 2 * MS;
+	verdict = replay_explain(&cpu, (struct latmon_span){ BEGIN, cpu.now, .running = &own });
+	assert_int_equal(verdict.count, 2);
+	assert_share(verdict.shares[0], RUNNING, 0, 5 * MS);
+	assert_share(verdict.shares[1], IRQ, 7, MS);
+}
+
 TEST(a_culprit_keeps_the_stack_of_its_longest_piece)
 {
 	static const u64 pieces_ns[] = { 1 * MS, 5 * MS, 2 * MS };
@@ -351,8 +366,9 @@ TEST(throttlings_that_overlap_count_once_and_need_no_history)
 		{ .start_ns = 200, .end_ns = 700, .cgroup_id = 9 },
 		{ .start_ns = 400, .end_ns = 500, .cgroup_id = 8 },
 	};
-	const struct verdict verdict = replay_explain(
-		NULL, (struct latmon_span){ 100, 750, 0, 0, ARRAY_SIZE(throttlings), throttlings });
+	const struct verdict verdict =
+		replay_explain(NULL, (struct latmon_span){ 100, 750, 0, 0, ARRAY_SIZE(throttlings),
+							   throttlings, NULL });
 
 	assert_share(verdict.shares[0], THROTTLED, 9, 500);
 	assert_share(verdict.shares[1], THROTTLED, 8, 100);
@@ -363,6 +379,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_task_that_ran_longest_is_blamed_and_not_the_last),
+		cmocka_unit_test(a_running_task_is_charged_all_but_its_interrupts),
 		cmocka_unit_test(a_culprit_keeps_the_stack_of_its_longest_piece),
 		cmocka_unit_test(a_long_pause_may_have_begun_before_the_timer_was_due),
 		cmocka_unit_test(time_before_the_history_began_is_unknown),

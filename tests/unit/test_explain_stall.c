@@ -47,7 +47,7 @@ static struct sample_stall inversion(void)
 			      .task = { 420, 420, "backup", ROOT_CGROUP, 49, SCHED_FIFO, 0, 0 },
 			      .type = LATMON_CAUSE_TASK,
 			      .via = { 415 } },
-			    { .ns = 1000000, .task = logger, .type = LATMON_CAUSE_LOCK } },
+			    { .ns = 1000000, .task = logger, .type = LATMON_CAUSE_LOCK, .syscall = LATMON_NONE } },
 		.holder = logger,
 		.frames = { 0, 1 },
 	};

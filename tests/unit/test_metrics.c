@@ -12,6 +12,7 @@
 #define MINUTE (60 * NS_PER_S)
 
 static struct metrics metrics;
+static struct latmon_config config;
 static struct latmon_cpu_stats cpu;
 
 static void restart(uint64_t cgroup_limit)
@@ -20,6 +21,7 @@ static void restart(uint64_t cgroup_limit)
 	memset(&metrics, 0, sizeof(metrics));
 	memset(&cpu, 0, sizeof(cpu));
 	metrics.cgroups.limit = cgroup_limit;
+	config.flags = 0;
 }
 
 static void end_interval(uint64_t now)
@@ -33,8 +35,7 @@ static void end_interval(uint64_t now)
 /* Lasts until the next call. */
 static const char *page(void)
 {
-	static const struct latmon_config config;
-	static char text[1 << 17];
+	static char text[1 << 19];
 	FILE *out = fmemopen(text, sizeof(text), "w");
 
 	prometheus_write(out, &metrics, &config, NULL);
@@ -183,6 +184,57 @@ TEST(labels_stay_text_and_never_repeat)
 	assert_int_equal(count_of(page(), "\\\"\",kind=\"preempted\",le=\"+Inf\"}"), 1);
 }
 
+/* An interval in which a thread of that name has one cycle of 7 ms, which is a miss. */
+static void miss(const char *comm)
+{
+	struct latmon_loop loop = { .missed = 1, .hist = { 7000000, 7000000, 7000000, {} } };
+	const struct interval interval = { .snapshot = { .overdue = 2, .unfollowed = 3 },
+					   .loops = &loop,
+					   .loop_count = 1 };
+
+	snprintf(loop.task.comm, sizeof(loop.task.comm), "%s", comm);
+	loop.hist.buckets[bucket_of(7000000) / 4] = 1;
+	metrics_add_interval(&metrics, &interval, &sample_names);
+}
+
+TEST(cycles_and_interruptions_have_metrics_only_if_measured)
+{
+	restart(0);
+	miss("loop");
+	miss("loop");
+	count_in(LATMON_HIST(&cpu, LATMON_SERIES_INTERRUPTION), bucket_of(3000), 3000);
+	assert_int_equal(count_of(page(), "cycle") + count_of(page(), "interruption"), 0);
+	config.flags = LATMON_CONFIG_CYCLES | LATMON_CONFIG_INTERRUPTIONS;
+	assert_mentions(page(), "\nlatmon_missed_cycles_total{comm=\"loop\"} 2\n");
+	assert_mentions(page(), "\nlatmon_cycle_seconds_sum{comm=\"loop\"} 0.014000000\n");
+	assert_int_equal(check_buckets(page(), "latmon_cycle_seconds_bucket{comm=\"loop\",le=\"",
+				       (uint64_t[]){ 7000000, 7000000 }, 2),
+			 67);
+	assert_mentions(page(), "\nlatmon_overdue_cycles 2\n");
+	assert_mentions(page(), "\nlatmon_unfollowed_total 6\n");
+	end_interval(1);
+	assert_mentions(page(), "\nlatmon_overdue_cycles 0\n");
+	assert_mentions(page(), "\nlatmon_interruption_seconds_sum 0.000003000\n");
+}
+
+TEST(the_names_of_loops_stay_text_and_bounded_and_never_repeat)
+{
+	char comm[LATMON_COMM_LEN];
+
+	restart(0);
+	config.flags = LATMON_CONFIG_CYCLES;
+	miss("a\"\\\n\xff}");
+	miss("a\"\\\n\\xff}");
+	for (int i = 0; i < 100; i++) {
+		random_name(comm, sizeof(comm));
+		miss(comm);
+	}
+	miss("other");
+	assert_mentions(page(), "cycles_total{comm=\"a\\\"\\\\\\n\\\\xff}\"} 2\n");
+	assert_mentions(page(), "cycles_total{comm=\"other\"} 70\n");
+	assert_int_equal(count_of(page(), "\nlatmon_missed_cycles_total{"), METRICS_MAX_LOOPS + 1);
+}
+
 TEST(a_depth_counts_cgroups_as_their_ancestor)
 {
 	restart(10);
@@ -260,6 +312,8 @@ int main(void)
 		cmocka_unit_test(stolen_time_has_its_own_total_and_is_billed_to_no_cgroup),
 		cmocka_unit_test(samples_add_to_the_caused_delay_and_a_throttling_counts_once),
 		cmocka_unit_test(labels_stay_text_and_never_repeat),
+		cmocka_unit_test(cycles_and_interruptions_have_metrics_only_if_measured),
+		cmocka_unit_test(the_names_of_loops_stay_text_and_bounded_and_never_repeat),
 		cmocka_unit_test(a_depth_counts_cgroups_as_their_ancestor),
 		cmocka_unit_test(the_last_rows_are_kept_for_outliers),
 		cmocka_unit_test(three_months_of_churn_stay_bounded_and_no_counter_falls),

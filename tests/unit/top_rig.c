@@ -50,6 +50,8 @@ static void empty_interval(struct top_rig *rig)
 	rig->interval.unfinished_count = 0;
 	rig->interval.snapshot.unfinished = 0;
 	rig->interval.stalled_count = rig->interval.snapshot.stalled = 0;
+	rig->interval.overdue_count = rig->interval.snapshot.overdue = 0;
+	rig->interval.loop_count = 0;
 	rig->interval.snapshot.start_ns = rig->interval.snapshot.end_ns;
 	rig->interval.snapshot.end_ns += NS_PER_S;
 }
