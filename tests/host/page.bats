@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# The HTML pages of made-up captures, in headless Chromium.
+# The HTML pages of made-up captures and of samples, in headless Chromium.
 # shellcheck disable=SC2016 # the $names are jq's
 
 load ../page/made_up
@@ -14,7 +14,10 @@ setup_file() {
 	made-up-run stalls=1 >calm.latmon
 	made-up-run 'holder=<script>' read_us=300 >stalls.latmon
 	latmon diff calm.latmon stalls.latmon -o stall_diff.html || (($? == 2))
-	for name in report hour empty stalls; do
+	cp "$ROOT"/tests/samples/{missed,kept}.latmon .
+	latmon diff kept.latmon missed.latmon -o cycle_diff.html || (($? == 2))
+	latmon report "$ROOT/tests/samples/made_up_cycles.dump" -o dump.html
+	for name in report hour empty stalls missed kept; do
 		latmon report $name.latmon --format html -o $name.html
 	done
 	latmon diff quiet.latmon report.latmon --format html -o diff.html || (($? == 2))
@@ -22,7 +25,7 @@ setup_file() {
 }
 
 @test "no page has a script error, a broken figure, or a request for anything but itself" {
-	check '$seen | length == 6 and all(.problems == [] and .broken == null)'
+	check '$seen | length == 10 and all(.problems == [] and .broken == null)'
 	check '$seen | all(.requests | length == 1 and (.[0] | test("^file:.*html$")))'
 	grep -q "Content-Security-Policy\" content=\"default-src 'none';" report.html
 }
@@ -71,6 +74,31 @@ setup_file() {
 	check '$seen.stalls.colours[:2] | (unique | length == 2) and all(startswith("rgb("))'
 	check '$seen.stall_diff.reasons == [["lock", "0 ns", "870.00 ms"], ["io", "0 ns", "45.00 ms"]]'
 	check '($seen.report.notes | mentions("Stalls were not measured")), ($seen.stalls.notes | test("not measured") | not)'
+}
+
+@test "a loop has its row, and a miss the function that took the time" {
+	check '$seen.missed.loops | is([["loop 211", "clock_nanosleep", "10.00 ms", "5.00 ms", "40", "1", "1.03 ms", "7.01 ms", "7.01 ms"]])'
+	check '$seen.missed | (.tabs[0] | is("Missed cycles (1)")), (.facts | any(. == "5 ms")),
+		(.cycles | only | .[:6] | is(["7.01 ms", "0.231 s", "0", "loop 211", "5.00 ms", "running in plan_path"])),
+		(.detail | mentions("plan_path < run_loop"))'
+	check '$seen.kept | (.loops | only | .[4:6] | is(["40", "0"])), (.sections | index("Outliers") | is(null))'
+}
+
+@test "overrun, running and slack each have a colour, and a miss that never ended says so" {
+	check '$seen.dump.cycles | map([.[3], .[5]]) |
+		is([["<script> 7", "overrun of the previous cycle"], ["<script> 7, unfinished", "slack of its timer"]])'
+	check '$seen.dump.colours[:3] | (unique | length == 3) and all(startswith("rgb("))'
+}
+
+@test "an interruption has its callback, and the series its charts and threshold" {
+	check '$seen.missed | (.interruptions | only | [.[0]] + .[3:5] | is(["3.01 ms", "interrupted 212", "irq in latmon_test_timer"])),
+		(.cards | only | mentions("longest of 113")), (.rings | only | mentions("interrupted for 3.01 ms")),
+		(.tasks[1] | [.[0], .[9]] | is(["interrupted 212", "3.01 ms"])), (.facts | any(endswith(", interruption 1 ms")))'
+}
+
+@test "a diff's page has each loop's percentiles and misses" {
+	check '$seen.cycle_diff | (.cycles[0][:3] | is(["The same", "loop", "p50"])), (.maxima | map(select(.[1] == "loop")) |
+		is([["Worse", "loop", "Longest cycle", "1.01 ms", "7.01 ms"], ["Worse", "loop", "Missed deadlines of 5 ms", "0", "1"]]))'
 }
 
 @test "a diff's page lists what got worse first" {

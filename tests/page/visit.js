@@ -72,6 +72,26 @@ async function useStalls() {
 	};
 }
 
+async function useCycles() {
+	const tabs = await browser.texts('#outliers [aria-pressed]'), cycles = await cells('outliers');
+	const colours = await browser.evaluate(
+		`${all('#outliers .bar span')}.map(part => getComputedStyle(part).backgroundColor)`);
+
+	await browser.click('#outliers tbody tr');
+	const [detail] = await browser.texts('#outliers pre');
+
+	await browser.click('#outliers button', 'Interruptions');
+	await browser.click('#over-time button', 'Interruptions');
+	return {
+		tabs, cycles, colours, detail,
+		interruptions: await cells('outliers'),
+		rings: await browser.texts('#over-time .outlier'),
+		cards: await browser.texts('.card.interruption'),
+		tasks: await cells('tasks'),
+		facts: await browser.texts('dd'),
+	};
+}
+
 /** @param {string} name @param {() => Promise<object>} use */
 async function visit(name, use = async () => ({})) {
 	await browser.open(`${name}.html`);
@@ -81,6 +101,7 @@ async function visit(name, use = async () => ({})) {
 		notes: (await browser.texts('.note')).join('\n'),
 		syscalls: await cells('syscalls'),
 		scopes: await cells('scopes'),
+		loops: await cells('loops'),
 		...await use(),
 	};
 
@@ -102,6 +123,10 @@ async function main() {
 			report: await visit('report', useReport),
 			stalls: await visit('stalls', useStalls),
 			stall_diff: await visit('stall_diff', async () => ({ reasons: await cells('stalled-time') })),
+			missed: await visit('missed', useCycles),
+			kept: await visit('kept'),
+			dump: await visit('dump', useCycles),
+			cycle_diff: await visit('cycle_diff', async () => ({ cycles: await cells('cycles'), maxima: await cells('maxima') })),
 			hour: await visit('hour'),
 			empty: await visit('empty'),
 			diff: await visit('diff', async () => ({ waits: await cells('waits'), maxima: await cells('maxima') })),

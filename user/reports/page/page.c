@@ -168,6 +168,18 @@ static void append_line(void *lines, enum line_role role, const char *text)
 		json_append(lines, json_string("      (more frames in --view events)"));
 }
 
+/* Where that names a function, which the page has no stacks for. */
+static void put_main_cause(json_t *row, const struct latmon_record *record,
+			   const struct names *names)
+{
+	char text[MAX_TEXT];
+
+	if ((record_as_cycle(record) || record_as_interruption(record)) &&
+	    outlier_cause_count(record))
+		json_put(row, "main_cause",
+			 json_text(explain_first_cause(text, sizeof(text), record, names)));
+}
+
 static json_t *outlier_table(const struct worst *worst, const struct view_env *env)
 {
 	const uint64_t start_ns = env->info->description.start_ns;
@@ -178,6 +190,7 @@ static json_t *outlier_table(const struct worst *worst, const struct view_env *e
 		json_t *row = json_slim(json_of_record(record, env->names)), *lines = json_array();
 
 		explain_record(record, env->names, append_line, lines);
+		put_main_cause(row, record, env->names);
 		json_put(row, "at_ns", json_integer(record_end(record) - start_ns));
 		json_put(row, "delay_ns", json_integer(record_delay(record)));
 		json_append(rows, json_put(row, "lines", lines));

@@ -9,8 +9,8 @@
  */
 /** @typedef {{max_ns: ?number, outliers: number}} TailSide */
 /**
- * @typedef {{name: string, max_verdict: string, outliers_verdict: string, threshold_ns: number,
- *	old: TailSide, new: TailSide}} Tail
+ * @typedef {{group: string, name: string, max_verdict: string, outliers_verdict: string,
+ *	threshold_ns: number, old: TailSide, new: TailSide}} Tail
  */
 /**
  * @typedef {object} Diff
@@ -75,12 +75,20 @@ function changeTable(changes) {
 
 /** @param {Tail[]} tails */
 function tailRows(tails) {
-	return tails.flatMap(({ name, old, new: now, ...tail }) => [
-		{ name, verdict: tail.max_verdict, what: 'Maximum', old: old.max_ns, now: now.max_ns, format: duration },
+	return tails.flatMap(({ group, name, old, new: now, ...tail }) => [
+		{
+			name,
+			verdict: tail.max_verdict,
+			what: group === 'cycles' ? 'Longest cycle' : 'Maximum',
+			old: old.max_ns,
+			now: now.max_ns,
+			format: duration,
+		},
 		...old.outliers + now.outliers ? [{
 			name,
 			verdict: tail.outliers_verdict,
-			what: `Outliers of ${brief(tail.threshold_ns)} or more`,
+			what: group === 'cycles' ? `Missed deadlines of ${brief(tail.threshold_ns)}` :
+				`Outliers of ${brief(tail.threshold_ns)} or more`,
 			old: old.outliers,
 			now: now.outliers,
 			format: count,
@@ -133,7 +141,7 @@ function showDiff(diff) {
 		]));
 	if (tails.length)
 		showSection('Maxima', tailTable(tails));
-	for (const title of ['Waits', 'Stalls', 'Syscalls', 'Scopes']) {
+	for (const title of ['Cycles', 'Waits', 'Stalls', 'Syscalls', 'Scopes']) {
 		const rows = changes.filter(row => row.group === title.toLowerCase());
 
 		if (rows.length)

@@ -158,7 +158,7 @@ function joinKnown(parts, separator) {
 /** @param {Capture} capture */
 function describeCapture(capture) {
 	const { settings } = capture;
-	const thresholds = ['wakeup', 'preempted', 'tick', 'stall'].map(kind => {
+	const thresholds = ['wakeup', 'preempted', 'tick', 'stall', 'interruption'].map(kind => {
 		const ns = settings?.[`${kind}_threshold_ns`] ?? null;
 		const rt_ns = settings?.[`rt_${kind}_threshold_ns`] ?? ns;
 
@@ -175,6 +175,7 @@ function describeCapture(capture) {
 		CPUs: settings?.cpus,
 		Period: settings && (settings.period_ns ? brief(settings.period_ns) : 'no sampler'),
 		Thresholds: joinKnown(thresholds, ', '),
+		Deadline: settings?.deadline_ns && brief(settings.deadline_ns),
 		latmon: capture.recorder,
 	};
 

@@ -12,6 +12,9 @@
  * @property {Rows<Outlier>} waits
  * @property {Rows<Outlier>} stalls
  * @property {Rows<Outlier>} ticks
+ * @property {Rows<Outlier>} interruptions
+ * @property {Rows<Outlier>} cycles
+ * @property {Rows<Loop>} loops
  * @property {?Reasons} stall_ns
  * @property {{waits: number, total_ns: number, sampled_ns: number, waiting_ns: ?number,
  *	coverage: ?number, culprits: Rows<Culprit>, stall_culprits: Rows<Culprit>}} blame
@@ -29,6 +32,7 @@ const SERIES = [
 	['timer_delay', 'Timer delays', 'from a timer being due to its task running'],
 	['tick', 'Tick lateness', 'how late the sampling timer ran'],
 	['stall', 'Stalls', 'from blocked against its will to running'],
+	['interruption', 'Interruptions', 'taken from a task that kept its CPU'],
 ];
 
 /** @type {Record<string, string>} */
@@ -43,7 +47,8 @@ const FLAME_TITLES = {
 function card({ name, title, hist }) {
 	return element('div', { class: `card ${name}` }, `${title}: longest of ${count(hist.count)}`,
 		element('b', {}, duration(hist.max_ns)),
-		element('span', { class: 'note' }, `p50 ${duration(hist.p50_ns)}, p99 ${duration(hist.p99_ns)}`));
+		element('span', { class: 'note' }, [`p50 ${duration(hist.p50_ns)}`, `p99 ${duration(hist.p99_ns)}`]
+			.map(figure => figure.replace(/ /g, '\u00a0')).join(', ')));
 }
 
 /**
@@ -85,7 +90,8 @@ function showOverview(report, all) {
 /** @param {LatencyReport} report @param {Series[]} all */
 function showCharts(report, all) {
 	const outliersOf = (/** @type {string} */ name) => name === 'tick' ? report.ticks.rows :
-		[...report.waits.rows, ...report.stalls.rows].filter(row => name === (row.timer ? 'timer_delay' : row.kind));
+		[...report.waits.rows, ...report.stalls.rows, ...report.interruptions.rows]
+			.filter(row => name === (row.timer ? 'timer_delay' : row.kind));
 
 	showSection('Histograms', note('How many took how long. Both scales are logarithmic.'),
 		histograms(all));
@@ -115,14 +121,23 @@ function coverageNote({ sampled_ns, waiting_ns, coverage }) {
 }
 
 /** @param {LatencyReport} report */
-function showOutliers({ waits, stalls, ticks, blame }) {
+function showLoops({ loops }) {
+	if (loops.total)
+		showSection('Loops', note('A cycle lasts from its release until the loop waits again. The most misses first.'),
+			loopTable(loops));
+}
+
+/** @param {LatencyReport} report */
+function showOutliers({ cycles, waits, stalls, interruptions, ticks, blame }) {
 	/** @type {[string, Rows<Outlier>, () => Child][]} */
-	const delays = [['Waits', waits, () => waitTable(waits)], ['Stalls', stalls, () => stallTable(stalls)]];
+	const delays = [['Waits', waits, () => waitTable(waits)], ['Stalls', stalls, () => stallTable(stalls)],
+		['Interruptions', interruptions, () => interruptionTable(interruptions)]];
 
 	delays.sort(([, a], [, b]) => (b.rows[0]?.delay_ns ?? 0) - (a.rows[0]?.delay_ns ?? 0));
-	if (waits.total + stalls.total + ticks.total)
+	if (cycles.total + waits.total + stalls.total + interruptions.total + ticks.total)
 		showSection('Outliers', note('The longest first. Click one for its causes and stacks.'),
-			tableTabs([...delays, ['Ticks', ticks, () => tickTable(ticks)]]));
+			tableTabs([['Missed cycles', cycles, () => cycleTable(cycles)], ...delays,
+				['Ticks', ticks, () => tickTable(ticks)]]));
 	if (blame.culprits.total)
 		showSection('Culprits', coverageNote(blame), culpritTable(blame.culprits), ...remedies(blame.culprits));
 }
@@ -214,6 +229,7 @@ function showReport(report) {
 		({ name, title, meaning, index, hist: report[name] })).filter(({ hist }) => hist?.count);
 
 	showOverview(report, all);
+	showLoops(report);
 	if (all.length)
 		showCharts(report, all);
 	showOutliers(report);

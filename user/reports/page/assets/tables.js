@@ -14,12 +14,17 @@
 /**
  * @typedef {Task & {kind?: string, timer?: boolean, unfinished?: boolean, missed?: number, estimated?: boolean,
  *	cpu: ?number, at_ns: number, delay_ns: number, causes?: Cause[], reason?: string,
- *	syscall?: ?string, holders?: Task[], deadlock?: ?Task[], lines: string[]}} Outlier
+ *	syscall?: ?string, holders?: Task[], deadlock?: ?Task[], deadline_ns?: number,
+ *	main_cause?: string, lines: string[]}} Outlier
+ */
+/**
+ * @typedef {Task & {call: string, period_ns: ?number, deadline_ns: number, cycles: number,
+ *	missed: number, cycle: Figures}} Loop
  */
 /** @typedef {Record<string, number>} Reasons */
 /**
  * @typedef {{wakeup: Figures, preempted: Figures, timer_delay: Figures, stall?: ?Figures,
- *	stall_ns?: ?Reasons}} Waits
+ *	stall_ns?: ?Reasons, interruption?: ?Figures}} Waits
  */
 
 /** @param {Task} task */
@@ -83,17 +88,22 @@ function reasonTable(rows) {
 	]);
 }
 
+/** @param {Outlier} outlier */
+function mainCause({ main_cause, causes, estimated }) {
+	return causes?.length ? main_cause ?? causeName({ ...causes[0], estimated }) : null;
+}
+
 /** @param {Rows<Outlier>} source @param {Column<Outlier>[]} columns */
-function outlierTable(source, columns) {
+function outlierTable(source, columns, delayTitle = 'Delay') {
 	return table(source, [
-		numberColumn('Delay', row => row.delay_ns),
+		numberColumn(delayTitle, row => row.delay_ns),
 		numberColumn('At', row => row.at_ns, ns => `${((ns ?? 0) / 1e9).toFixed(3)} s`),
 		numberColumn('CPU', row => row.cpu, count),
 		...columns,
 		{
 			title: 'Main cause',
-			value: row => row.causes?.length ? causeName(row.causes[0]) : null,
-			render: row => row.causes?.length ? causeKey({ ...row.causes[0], estimated: row.estimated }) : '',
+			value: mainCause,
+			render: row => row.causes?.length ? key(`cause-${row.causes[0].cause}`, mainCause(row) ?? '') : '',
 		},
 		{
 			title: 'All causes',
@@ -124,6 +134,37 @@ function stallTable(stalls) {
 		},
 		{ title: 'Holders', value: row => row.holders?.map(taskName).join(' \u2192 ') || null },
 	]);
+}
+
+/** @param {Rows<Outlier>} interruptions */
+function interruptionTable(interruptions) {
+	return outlierTable(interruptions, [{ title: 'Task', value: taskName }]);
+}
+
+/** @param {Rows<Outlier>} cycles */
+function cycleTable(cycles) {
+	return outlierTable(cycles, [
+		{ title: 'Loop', value: row => `${taskName(row)}${row.unfinished ? ', unfinished' : ''}` },
+		numberColumn('Deadline', row => row.deadline_ns ?? null),
+	], 'Took');
+}
+
+/** @param {Rows<Loop>} loops */
+function loopTable(loops) {
+	return table(loops, [
+		{ title: 'Loop', value: taskName },
+		{ title: 'Waits in', value: row => row.call },
+		numberColumn('Period', row => row.period_ns),
+		numberColumn('Deadline', row => row.deadline_ns),
+		numberColumn('Cycles', row => row.cycles, count),
+		{
+			...numberColumn('Missed', (/** @type {Loop} */ row) => row.missed),
+			render: row => row.missed ? key('worse', count(row.missed)) : '0',
+		},
+		numberColumn('p50', row => row.cycle.p50_ns),
+		numberColumn('p99', row => row.cycle.p99_ns),
+		numberColumn('Max', row => row.cycle.max_ns),
+	], { rest: '--view cycles has them all.' });
 }
 
 /** @param {Rows<Outlier>} ticks */
@@ -166,6 +207,8 @@ function breakdownTable(source, names, by) {
 		numberColumn('Preempted max', row => row.preempted.max_ns),
 		numberColumn('Timer max', row => row.timer_delay.max_ns),
 		numberColumn('All waiting', row => row.wakeup.sum_ns + row.preempted.sum_ns),
+		...source.rows.some(row => row.interruption?.count) ?
+			[numberColumn('Interrupted max', (/** @type {Row} */ row) => row.interruption?.max_ns ?? null)] : [],
 		...source.rows.some(row => row.stall?.count) ? [
 			numberColumn('Stall max', (/** @type {Row} */ row) => row.stall?.max_ns ?? null),
 			numberColumn('Stalled', (/** @type {Row} */ row) => stalledTime(row.stall_ns)),
