@@ -13,5 +13,6 @@ $(GENERATED)/pprof.pb-c.o: $(GENERATED)/pprof.pb-c.c
 
 $(BUILD)/obj/user/reports/profile/export.o $(BUILD)/unit/obj/user/reports/profile/export.o: \
 	$(GENERATED)/pprof.pb-c.h
+$(BUILD)/fuzz/obj/user/reports/profile/export.o: $(GENERATED)/pprof.pb-c.h
 lint-flags: $(GENERATED)/pprof.pb-c.h
-$(BUILD)/obj/shared.a $(BUILD)/unit/tested.a: $(GENERATED)/pprof.pb-c.o
+$(BUILD)/obj/shared.a $(BUILD)/unit/tested.a $(BUILD)/fuzz/fuzzed.a: $(GENERATED)/pprof.pb-c.o

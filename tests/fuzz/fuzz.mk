@@ -24,6 +24,9 @@ fuzz-%: $(BUILD)/fuzz/fuzz_%
 	$< -max_total_time=$(FUZZ_SECONDS) -timeout=25 -print_final_stats=1 \
 		-artifact_prefix=$(BUILD)/fuzz/$*- $(BUILD)/fuzz/$*
 
+# glibc's obstack.h aligns a pointer by adding it to NULL.
+$(BUILD)/fuzz/obj/user/source/name_store.o: FUZZ_FLAGS += -fno-sanitize=pointer-overflow
+
 $(BUILD)/fuzz/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(FUZZ_CC) $(USER_CFLAGS) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link -c -o $@ $<
