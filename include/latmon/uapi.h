@@ -1452,7 +1452,7 @@ struct latmon_spike {
 /*
  * These take 0 as their argument. FREEZE works whether or not the trigger has fired, and
  * fails with ENODATA before the start and EALREADY while frozen. THAW arms the trigger
- * again, and fails with EALREADY unless frozen. FIRE is a spike of 0 ns that has no record,
+ * again, and fails with EALREADY unless frozen. FIRE is a spike of 0 ns with no record or count,
  * and fails with ENODATA unless the monitor runs. None interrupts any CPU.
  */
 #define LATMON_IOC_FREEZE _IO(LATMON_IOC_TYPE, 0x4d)

@@ -69,6 +69,7 @@ struct latmon_call {
 	u64 cycles;
 	u64 counted; /* those of them that are counted, or too old to be */
 	bool waiting;
+	bool signalled; /* @open began with a signal's handler, so the call may yet be retried */
 	u32 hops;
 	struct latmon_stage open;
 	struct latmon_stage done[LATMON_KEPT_CYCLES];

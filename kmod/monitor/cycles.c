@@ -17,7 +17,7 @@
 /* By monitor index, those that run. Follow these only under latmon_read_lock(). */
 static struct latmon_cycles *running[LATMON_MAX_MONITORS] __read_mostly;
 unsigned long latmon_cycle_monitors __read_mostly;
-/* The calls that any monitor has ever been told to take for a loop's. */
+/* The calls that a monitor has been told to take for a loop's, since the last time that none ran. */
 static DECLARE_BITMAP(named_calls, NR_syscalls) __read_mostly;
 
 /* What a probe hands to each of the running ones. */
@@ -67,10 +67,14 @@ static __always_inline struct latmon_thread *current_thread(const struct event *
 	return latmon_thread_of(event->cycles, current, event->slot);
 }
 
+static __always_inline bool is_named(unsigned long nr)
+{
+	return nr < NR_syscalls && test_bit(array_index_nospec(nr, NR_syscalls), named_calls);
+}
+
 static __always_inline bool is_watched(unsigned long nr)
 {
-	return (latmon_call_can_wait(nr) || (nr < NR_syscalls && test_bit(nr, named_calls))) &&
-	       !latmon_in_32bit_syscall();
+	return (latmon_call_type(nr) || is_named(nr)) && !latmon_in_32bit_syscall();
 }
 
 static bool times_cycles(const struct latmon_thread *thread, const struct latmon_call *call)
@@ -109,6 +113,11 @@ static void end_cycle(const struct event *event, struct latmon_thread *thread,
 	if (times_cycles(thread, call)) {
 		latmon_cycle_sampler_pause(event->mcpu, thread, event->now);
 		thread->until_sample_ns = 0;
+	}
+	if (unlikely(call->signalled)) {
+		call->signalled = false;
+		call->waiting = event->now - call->open.release_ns <=
+				latmon_deadline_of(event->cycles, current);
 	}
 	latmon_loop_enter(&thread->finder, call, READ_ONCE(event->slot->stall.last_link),
 			  event->now);
@@ -150,7 +159,7 @@ static void probe_enter(void *data, struct pt_regs *regs, long nr)
 	if (!is_watched(nr))
 		return;
 	entry.can_wait = latmon_call_identify(&entry.id, regs, nr);
-	if (entry.can_wait || test_bit(nr, named_calls))
+	if (entry.can_wait || is_named(nr))
 		tell_all(enter, &entry);
 }
 
@@ -222,12 +231,12 @@ static __always_inline void note_timer(const struct event *event, const void *da
 	raw_write_seqcount_end(&thread->seq);
 }
 
-/* The scheduler's timers and latmon's, which can come under latmon_read_lock(), are hard or pinned. */
+/* Those of latmon, which can come under latmon_read_lock(), are hard or pinned. */
 static __always_inline void probe_timer_start(const struct hrtimer *timer, enum hrtimer_mode mode)
 {
-	if (in_task() &&
-	    (latmon_timer_is_own(timer) || (!(mode & (HRTIMER_MODE_PINNED | HRTIMER_MODE_HARD)) &&
-					    current->mm && latmon_call_sets_timers())))
+	if (in_task() && (latmon_timer_is_own(timer) ||
+			  (!(mode & (HRTIMER_MODE_PINNED | HRTIMER_MODE_HARD)) && current->mm &&
+			   latmon_call_sets_timers(mode & HRTIMER_MODE_REL))))
 		tell_all(note_timer, timer);
 }
 
@@ -241,7 +250,7 @@ static __always_inline void forget_timer(const struct event *event, const void *
 
 static void probe_timer_cancel(void *data, struct hrtimer *timer)
 {
-	if (in_task() && !timer->is_hard && current->mm && latmon_call_sets_timers())
+	if (in_task() && !timer->is_hard && current->mm && !latmon_timer_is_own(timer))
 		tell_all(forget_timer, timer);
 }
 
@@ -292,12 +301,31 @@ static __always_inline void cut_short(const struct event *event, const void *dat
 				    event->now);
 }
 
+/* The thread may work or hang instead of retrying its call. That counts only if it is a miss. */
+static __always_inline void begin_handler(const struct event *event, const void *data)
+{
+	struct latmon_thread *thread = current_thread(event);
+	struct latmon_call *call = thread && thread->interrupted ? thread->finder.chosen : NULL;
+
+	if (!call || !call->waiting || call != latmon_loop_find(&thread->finder, &thread->visit.id))
+		return;
+	raw_write_seqcount_begin(&thread->seq);
+	call->open = (struct latmon_stage){ .release_ns = event->now, .begin_ns = event->now };
+	call->waiting = false;
+	call->signalled = true;
+	raw_write_seqcount_end(&thread->seq);
+	latmon_holder_sample(event->slot, NULL, event->now);
+	latmon_cycle_sampler_begin(event->mcpu, thread, event->now);
+}
+
 /* Every thread of a process that is ending gets SIGKILL, whatever the reason. */
 static void probe_signal(void *data, int signal, struct kernel_siginfo *info,
 			 struct k_sigaction *action)
 {
 	if (signal == SIGKILL)
 		tell_all(cut_short, NULL);
+	else if (action->sa.sa_handler != SIG_DFL && action->sa.sa_handler != SIG_IGN)
+		tell_all(begin_handler, NULL);
 }
 
 static void switch_out(const struct event *event, struct latmon_thread *thread,
@@ -376,6 +404,8 @@ void latmon_cycles_stop(struct latmon_cycles *cycles)
 	WRITE_ONCE(running[cycles->monitor->index], NULL);
 	for_each_possible_cpu(i)
 		latmon_synchronize_cpu(i);
+	if (!latmon_cycle_monitors)
+		bitmap_zero(named_calls, NR_syscalls);
 	for_each_set_bit(i, cycles->in_use, LATMON_MAX_LOOPS)
 		latmon_thread_free(cycles, &cycles->threads[i]);
 }

@@ -16,8 +16,9 @@
 struct latmon_thread {
 	seqcount_t seq;			/* for a snapshot's look at it; survives reuse */
 	const struct task_struct *task; /* only compared; NULL while it is free */
-	struct latmon_slot *slot;
-	u64 exec_ns; /* as in its slot, to tell when it has become another program */
+	struct latmon_slot
+		*slot; /* never NULL again, since a snapshot follows it before it checks @seq */
+	u64 exec_ns;   /* as in its slot, to tell when it has become another program */
 
 	bool in_call;
 	bool interrupted; /* it has left @visit for a signal */

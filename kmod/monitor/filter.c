@@ -17,6 +17,12 @@
 #include "trace/identity.h"
 #include "trace/stall.h"
 
+/*
+ * In older kernels, glob_match() lets [!a] match a name's NUL, and reads on. So globs and names end
+ * in this, and a name is followed by more zeros than a glob can have classes.
+ */
+#define NAME_END '\n'
+
 struct task_rule {
 	enum latmon_rule_type type;
 	union {
@@ -35,8 +41,9 @@ struct latmon_task_filter {
 	int last_level;
 	u32 count;
 	u32 glob_count;
-	bool narrows;		     /* by policy or priority */
-	struct latmon_traits traits; /* its globs come first */
+	bool narrows;					   /* by policy or priority */
+	struct latmon_traits traits;			   /* its globs come first */
+	char globs[LATMON_MAX_GLOBS][LATMON_GLOB_LEN + 1]; /* those, each with NAME_END */
 	DECLARE_HASHTABLE(table, 8); /* so that a switch costs the same for any number of rules */
 	struct task_rule rules[];
 };
@@ -107,10 +114,14 @@ static void set_traits(struct latmon_task_filter *filter, const struct latmon_tr
 {
 	unsigned int i;
 
-	for (i = 0; i < LATMON_MAX_GLOBS; i++)
-		if (*traits->globs[i])
-			strscpy_pad(filter->traits.globs[filter->glob_count++], traits->globs[i],
-				    LATMON_GLOB_LEN);
+	for (i = 0; i < LATMON_MAX_GLOBS; i++) {
+		if (!*traits->globs[i])
+			continue;
+		strscpy_pad(filter->traits.globs[filter->glob_count], traits->globs[i],
+			    LATMON_GLOB_LEN);
+		snprintf(filter->globs[filter->glob_count++], sizeof(*filter->globs), "%s%c",
+			 traits->globs[i], NAME_END);
+	}
 	filter->traits.policies = traits->policies;
 	filter->traits.min_prio = traits->min_prio;
 	filter->narrows = traits->policies || traits->min_prio;
@@ -247,13 +258,15 @@ static bool has_traits(const struct latmon_traits *traits, const struct task_str
 static noinline bool has_name(const struct latmon_task_filter *filter,
 			      const struct task_struct *task)
 {
-	char comm[LATMON_COMM_LEN] = "";
+	char comm[LATMON_COMM_LEN + LATMON_GLOB_LEN / 2] = "";
 	unsigned int i;
 
 	/* It can be renamed meanwhile, so the copy keeps its own NUL. */
-	memcpy(comm, task->comm, sizeof(comm) - 1);
+	for (i = 0; i < LATMON_COMM_LEN - 1 && (comm[i] = READ_ONCE(task->comm[i])); i++)
+		;
+	comm[i] = NAME_END;
 	for (i = 0; i < filter->glob_count; i++)
-		if (glob_match(filter->traits.globs[i], comm))
+		if (glob_match(filter->globs[i], comm))
 			return true;
 	return false;
 }

@@ -81,7 +81,8 @@ static void count_noise(const struct latmon_noise *noise)
 		struct latmon_sources *sources = READ_ONCE(mcpu->counters)->sources;
 		struct latmon_source *row;
 
-		if (!sources || !latmon_filter_passes(mcpu->filter, current, latmon_current_slot()))
+		if (!sources ||
+		    !latmon_filter_passes_user(mcpu->filter, current, latmon_current_slot()))
 			continue;
 		row = &sources->rows[find_source(sources, mcpu, &noise->piece)];
 		row->count += noise->count;
@@ -112,13 +113,13 @@ static void fill_causes(struct latmon_wait *record, const struct latmon_monitor 
 			const struct latmon_interruption *interruption)
 {
 	struct latmon_cause *causes = (void *)(record + 1), *cause = causes;
-	u32 offset = sizeof(*record) + (interruption->count + 1) * sizeof(*cause);
+	u64 frames[ARRAY_SIZE(interruption->pieces) + 1] = {};
 	u64 left_ns = record->wait_ns;
 	unsigned int i;
+	u32 offset;
 
 	for (i = 0; i < interruption->count && left_ns; i++) {
 		const struct latmon_piece *piece = &interruption->pieces[i];
-		const u64 frame = frame_of(monitor, piece);
 
 		if (!piece->ns)
 			break;
@@ -126,18 +127,24 @@ static void fill_causes(struct latmon_wait *record, const struct latmon_monitor 
 		cause->type = piece->type;
 		cause->cpu = record->header.cpu;
 		name_piece(cause->name, piece);
-		offset = latmon_stack_put(record, offset, &cause->stack, &frame, !!frame);
+		frames[i] = frame_of(monitor, piece);
 		left_ns -= cause++->ns;
 	}
 	if (left_ns)
 		*cause++ = (struct latmon_cause){ left_ns, .cpu = LATMON_NONE,
 						  .type = LATMON_CAUSE_OTHER };
 	record->cause_count = cause - causes;
-	while (cause-- > causes) {
-		if (cause > causes && cause[-1].ns < cause->ns)
-			swap(cause[-1], *cause);
-		cause->task.tid = LATMON_NONE;
-		cause->task.pid = LATMON_NONE;
+	/* The pieces are in order, so only the last cause can be out of place. */
+	for (i = record->cause_count; i-- > 1 && causes[i - 1].ns < causes[i].ns;) {
+		swap(causes[i - 1], causes[i]);
+		swap(frames[i - 1], frames[i]);
+	}
+	offset = (void *)cause - (void *)record;
+	for (i = 0; i < record->cause_count; i++) {
+		causes[i].task.tid = LATMON_NONE;
+		causes[i].task.pid = LATMON_NONE;
+		offset =
+			latmon_stack_put(record, offset, &causes[i].stack, &frames[i], !!frames[i]);
 	}
 }
 

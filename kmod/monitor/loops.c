@@ -77,11 +77,11 @@ struct latmon_thread *latmon_thread_follow(struct latmon_cycles *cycles,
 		return NULL;
 	}
 	raw_write_seqcount_begin(&thread->seq);
-	memset((void *)thread + offsetof(typeof(*thread), slot), 0,
-	       offsetof(typeof(*thread), finder.calls) - offsetof(typeof(*thread), slot));
+	memset((void *)thread + offsetof(typeof(*thread), exec_ns), 0,
+	       offsetof(typeof(*thread), finder.calls) - offsetof(typeof(*thread), exec_ns));
 	for (i = 0; i < LATMON_CALLS; i++)
 		memset(&thread->finder.calls[i], 0, offsetof(struct latmon_call, done));
-	thread->slot = slot;
+	WRITE_ONCE(thread->slot, slot);
 	thread->exec_ns = slot->stall.exec_ns;
 	WRITE_ONCE(thread->task, current);
 	raw_write_seqcount_end(&thread->seq);

@@ -85,7 +85,7 @@ static void identify_poll(struct latmon_call_id *id, const unsigned long args[6]
 
 bool latmon_call_identify(struct latmon_call_id *id, struct pt_regs *regs, unsigned int nr)
 {
-	const u8 type = latmon_waiting_calls[array_index_nospec(nr, NR_syscalls)];
+	const u8 type = latmon_call_type(nr);
 	unsigned long args[6];
 
 	syscall_get_arguments(current, regs, args);
@@ -125,11 +125,14 @@ bool latmon_call_identify(struct latmon_call_id *id, struct pt_regs *regs, unsig
 	return type;
 }
 
-/* A periodic one is armed again as its expiry is read, or its signal is taken. */
-bool latmon_call_sets_timers(void)
+/*
+ * A periodic one is armed again, for a fixed time, as its expiry is read or its signal is taken.
+ * The timer that a quota can start as the task goes to sleep there is @relative.
+ */
+bool latmon_call_sets_timers(bool relative)
 {
 	const unsigned long nr = syscall_get_nr(current, task_pt_regs(current));
-	const u8 type = latmon_call_can_wait(nr) ? latmon_waiting_calls[nr] : 0;
+	const u8 type = relative ? 0 : latmon_call_type(nr);
 
 	return type == READ_FD || type == SIGNAL_WAIT || type == SUSPEND ||
 	       nr == __NR_timerfd_settime || nr == __NR_timer_settime || nr == __NR_setitimer;

@@ -11,15 +11,16 @@
 
 extern const u8 latmon_waiting_calls[NR_syscalls];
 
-static __always_inline bool latmon_call_can_wait(unsigned long nr)
+/* 0 unless a loop can wait in it. */
+static __always_inline u8 latmon_call_type(unsigned long nr)
 {
-	return nr < NR_syscalls && latmon_waiting_calls[array_index_nospec(nr, NR_syscalls)];
+	return nr < NR_syscalls ? latmon_waiting_calls[array_index_nospec(nr, NR_syscalls)] : 0;
 }
 
 /* For any call of the current task, as it enters it. Returns whether this one can wait. */
 bool latmon_call_identify(struct latmon_call_id *id, struct pt_regs *regs, unsigned int nr);
 
-/* Whether the call that the current task is in arms or disarms a timerfd or a POSIX timer. */
-bool latmon_call_sets_timers(void);
+/* Whether the call that the current task is in arms a timerfd or a POSIX timer. */
+bool latmon_call_sets_timers(bool relative);
 
 #endif /* _LATMON_WAITING_CALLS_H */

@@ -113,6 +113,7 @@ void latmon_interrupted_flush(void)
 		take_nmis(state);
 }
 
+/* The probe of its own interrupt does the work. */
 static void flush_from_ipi(void *data)
 {
 }
@@ -148,6 +149,9 @@ void latmon_interrupted_enter(u32 type, u32 name, bool nested, bool ipi, u64 now
 	/* The probes were gone before the handler that it was in had ended. */
 	if (!nested && open->depth)
 		latmon_interruption_clear(open);
+	/* Those that were pending have been left to ksoftirqd, unless this comes at once. */
+	if (type == LATMON_CAUSE_IRQ && state->softirqs && !open->depth)
+		state->until_ns = open->end_ns + MAX_GAP_NS;
 	if (!open->depth && now > state->until_ns && this_cpu_read(latmon_cpus.interrupted))
 		latmon_interrupted_flush();
 	/* Softirqs that a kernel thread runs by itself are its work. */

@@ -35,7 +35,7 @@ setup() {
 	put proc/cpuinfo $'processor\t: 0' $'flags\t\t: fpu tsc'
 	put proc/irq/24/effective_affinity_list 0
 	put boot/config-$RELEASE CONFIG_{MODULES,64BIT,SMP,TRACEPOINTS,HIGH_RES_TIMERS,CGROUPS}=y \
-		CONFIG_{NET,RT_MUTEXES,X86_64,MODULE_SIG,SECURITY_LOCKDOWN_LSM}=y
+		CONFIG_{NET,RT_MUTEXES,GLOB,X86_64,MODULE_SIG,SECURITY_LOCKDOWN_LSM}=y
 	put lib/modules/$RELEASE/build/Makefile
 	put sys/module/latmon/version "$version"
 	put $ENFORCE N

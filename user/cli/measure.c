@@ -172,7 +172,7 @@ int hist_main(int argc, char **argv)
 			"Count every wait for a CPU, stall and tick, then print histograms and\n"
 			"percentiles. With a COMMAND, watch it and its descendants until it ends.",
 		.examples = "  latmon hist --duration 10s --by task\n"
-			    "  latmon hist -C 2-3 --fail-over 200us -- ./control-loop",
+			    "  latmon hist -C 2-3 --fail-over 200us -- ./benchmark",
 		.groups = groups,
 	};
 	struct error *error = &command.live.error;
@@ -285,7 +285,7 @@ int noise_main(int argc, char **argv)
 		.synopsis = "[OPTION]... [-- COMMAND...]",
 		.description =
 			"Add up what takes time from running tasks, by source: interrupts, softirqs,\n"
-			"NMIs and the tasks that preempt. It adds no interrupt to an isolated CPU.",
+			"NMIs and the tasks that preempt. It needs no timer on an isolated CPU.",
 		.examples = "  latmon noise -C isolated --duration 1m\n"
 			    "  latmon noise --fail-over 20us -- taskset -c 3 ./poller",
 		.groups = groups,

@@ -21,8 +21,8 @@
 static const char *missing_option(const struct host *host, const char *release)
 {
 	static const char *const needed[] = {
-		"MODULES",	   "64BIT",   "SMP", "TRACEPOINTS",
-		"HIGH_RES_TIMERS", "CGROUPS", "NET", "RT_MUTEXES",
+		"MODULES", "64BIT", "SMP",	  "TRACEPOINTS", "HIGH_RES_TIMERS",
+		"CGROUPS", "NET",   "RT_MUTEXES", "GLOB",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(needed); i++)
