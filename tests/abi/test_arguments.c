@@ -65,7 +65,12 @@ TEST(a_size_that_is_too_small_or_over_4096_is_refused)
 	for (const struct command *each = commands; each < commands_end; each++) {
 		const bool is_config = each->number == LATMON_IOC_GET_CONFIG ||
 				       each->number == LATMON_IOC_SET_CONFIG;
-		const uint32_t least = is_config ? FIRST_CONFIG_SIZE : each->size;
+		const uint32_t least = is_config ? FIRST_CONFIG_SIZE :
+				       each->number == LATMON_IOC_SET_FILTER ?
+						   offsetof(struct latmon_filter, traits) :
+				       each->number == LATMON_IOC_SNAPSHOT ?
+						   offsetof(struct latmon_snapshot, overdue) :
+						   each->size;
 		const uint32_t sizes[] = { 0, 4, least - 1, 4097, 1U << 31, UINT32_MAX };
 
 		for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {

@@ -130,6 +130,7 @@ TEST(defaults_change_for_later_monitors_only)
 	wanted.period_ns = 500 * US;
 	wanted.threshold_ns[LATMON_KIND_WAKEUP] = 7 * US;
 	wanted.threshold_ns[LATMON_KIND_TICK] = 7 * US;
+	wanted.later_threshold_ns[LATMON_KIND_INTERRUPTION] = 7 * US;
 	wanted.rt_threshold_ns[LATMON_KIND_PREEMPTED] = 7 * US;
 	wanted.rt_threshold_ns[LATMON_KIND_STALL] = 7 * US;
 	wanted.ring_size = 64 << 10;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What goes on around the calls: memory that the kernel will reuse is soiled, and tasks wait. */
+#include <latmon/scope.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
@@ -62,6 +63,18 @@ void make_records(struct file *file __attribute__((unused)))
 		name[i] = 1 + below(255);
 	require(!prctl(PR_SET_NAME, "the-longest-name") && !prctl(PR_SET_NAME, name));
 	usleep(PICK(50, 500, 3000));
+}
+
+/* Leaves the caller in mid-cycle, where a snapshot may find it overdue. */
+void make_cycles(struct file *file __attribute__((unused)))
+{
+	struct timespec now;
+
+	for (int i = 0; i < 4; i++) {
+		clock_gettime(CLOCK_MONOTONIC, &now);
+		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &now, NULL);
+	}
+	LATMON_TRIGGER();
 }
 
 static pid_t start_contender(unsigned int hold_us)

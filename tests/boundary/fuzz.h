@@ -51,7 +51,7 @@ bool spoil(uint32_t one_time_in);
 #define IOCTL(name) (LATMON_IOC_##name - LATMON_IOC_GET_INFO)
 
 enum call {
-	CALL_OPEN = IOCTL(THAW) + 1,
+	CALL_OPEN = IOCTL(FIRE) + 1,
 	CALL_READ,
 	CALL_MAP_RING,
 	CALL_MAP_READER,
@@ -63,14 +63,14 @@ enum call {
 
 /* What a run has to come across. */
 enum sight {
-	SAW_FLAG,		     /* plus the bit of one that a monitor was started with */
-	SAW_RECORD = SAW_FLAG + 32,  /* plus the type of one in a ring */
-	SAW_PART = SAW_RECORD + 32,  /* plus a part of a snapshot that had entries */
-	SAW_DROPPING = SAW_PART + 8, /* a ring of either mode that had records */
+	SAW_FLAG,		      /* plus the bit of one that a monitor was started with */
+	SAW_RECORD = SAW_FLAG + 32,   /* plus the type of one in a ring */
+	SAW_PART = SAW_RECORD + 32,   /* plus a part of a snapshot that had entries */
+	SAW_DROPPING = SAW_PART + 16, /* a ring of either mode that had records */
 	SAW_OVERWRITING,
 	SAW_TEXT,
 	SAW_ALERT,
-	SAW_STALL_ALERT,
+	SAW_DELAY_ALERT,
 	SAW_HOLDER,
 	SAW_TAMPERING,
 	SAW_NONSENSE_TAIL,
@@ -106,6 +106,7 @@ void set_up_dirt(void);
 void dirty_kernel(struct file *file);
 void make_records(struct file *file);
 void make_stall(struct file *file);
+void make_cycles(struct file *file);
 pid_t start_staller(void);
 pid_t start_waiter(void);
 void end_waiter(pid_t waiter);

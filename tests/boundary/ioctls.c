@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sys/syscall.h>
+
 #include "fuzz.h"
 
 #define MAX_ARGUMENT_SIZE 4096
@@ -35,6 +37,9 @@ static void make_config(int fd, union argument *argument)
 		config->flags = below(UINT32_MAX) & info.config_flags;
 		config->ring_size = getpagesize() << below(6);
 		config->microsecond_bins = PICK(0, 1, 1000);
+		config->deadline_ns = PICK(0, 1, 100 * US, 100 * US, any_number());
+		config->loop_syscall = PICK(SYS_clock_nanosleep, SYS_ioctl, SYS_futex, below(500));
+		config->loop_object = PICK(LATMON_NEVER, LATMON_NEVER, fd, any_number());
 	}
 	config->period_ns = PICK(0, 2 * MS, 2 * MS, 5 * MS, LATMON_MAX_PERIOD_NS);
 	for (size_t kind = 0; kind < LATMON_ALL_KINDS; kind++)
@@ -61,6 +66,19 @@ static void make_selection(int fd __attribute__((unused)), union argument *argum
 	argument->cpus.bitmap = (uintptr_t)place(BUFFER, bitmap, argument->cpus.bitmap_size);
 }
 
+static void make_traits(struct latmon_traits *traits)
+{
+	static const char letters[] = "**??[]!-\\ab";
+	char *glob = traits->globs[below(LATMON_MAX_GLOBS)];
+
+	memset(glob, DIRT, LATMON_GLOB_LEN);
+	for (size_t i = below(LATMON_GLOB_LEN); i--;)
+		*glob++ = letters[below(sizeof(letters))];
+	*glob = '\0';
+	traits->policies = PICK(0, 0, below(64));
+	traits->min_prio = PICK(0, 0, below(102));
+}
+
 static void make_filter(int fd, union argument *argument)
 {
 	static _Thread_local int cgroup;
@@ -76,13 +94,15 @@ static void make_filter(int fd, union argument *argument)
 		rules[below(count)].value = PICK(fd, 1, 2, any_number());
 	if (count && spoil(8))
 		rules[below(count)].type = any_number();
+	if (one_in(3))
+		make_traits(&argument->filter.traits);
 	argument->filter.count = count;
 	argument->filter.rules = (uintptr_t)place(BUFFER, rules, count * sizeof(*rules));
 }
 
 static void make_fetch(int fd __attribute__((unused)), union argument *argument)
 {
-	argument->fetch.part = below(LATMON_PART_STALLED + 1);
+	argument->fetch.part = below(LATMON_PART_SOURCES + 1);
 	argument->fetch.first = PICK(0, 0, 0, 0, 1, any_number());
 	argument->fetch.buffer_size = PICK(0, 8 * below(1024), 8 * below(BUFFER_SIZE / 8), 1 << 16);
 	argument->fetch.buffer = (uintptr_t)place(BUFFER, NULL, argument->fetch.buffer_size);
@@ -259,7 +279,7 @@ void fuzz_unknown_ioctl(struct file *file)
 {
 	const unsigned int number = _IOC(below(4), LATMON_IOC_TYPE, below(256), PICK(0, 0, 64));
 
-	if (number < LATMON_IOC_GET_INFO || number > LATMON_IOC_THAW)
+	if (number < LATMON_IOC_GET_INFO || number > LATMON_IOC_FIRE)
 		require(try_ioctl(file->fd, number, place(ARGUMENT, NULL, 64)) == ENOTTY);
 }
 

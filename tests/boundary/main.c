@@ -51,7 +51,7 @@ static const struct action {
 	{ fuzz_read, 12 },  { open_too_many, 1 },      { fuzz_poll, 4 },     { fuzz_mmap, 12 },
 	{ check_ring, 16 }, { tamper_with_ring, 4 },   { fuzz_tail, 6 },     { fuzz_netlink, 24 },
 	{ pass_file, 3 },   { check_alerts, 4 },       { dirty_kernel, 6 },  { make_records, 4 },
-	{ make_stall, 2 },
+	{ make_stall, 2 },  { make_cycles, 4 },
 };
 
 static const struct action *any_action(void)

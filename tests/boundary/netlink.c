@@ -43,10 +43,16 @@ static void check_payload(uint16_t type, const void *payload, size_t size)
 	case LATMON_NLA_RECORD:
 	case LATMON_NLA_DELAY:
 		require((type == LATMON_NLA_DELAY) ==
-			(((const struct latmon_record *)payload)->type == LATMON_RECORD_STALL));
+			(((const struct latmon_record *)payload)->type >= LATMON_RECORD_STALL));
 		require(size == ((const struct latmon_record *)payload)->size);
 		check_record(payload, size);
-		saw(type == LATMON_NLA_DELAY ? SAW_STALL_ALERT : SAW_ALERT);
+		saw(type == LATMON_NLA_DELAY ? SAW_DELAY_ALERT : SAW_ALERT);
+		break;
+	case LATMON_NLA_TRAITS:
+		require(size == sizeof(struct latmon_traits));
+		for (size_t i = 0; i < LATMON_MAX_GLOBS; i++)
+			check_name(((const struct latmon_traits *)payload)->globs[i],
+				   LATMON_GLOB_LEN);
 		break;
 	case LATMON_NLA_SYMBOL:
 		require(size == sizeof(struct latmon_symbol));

@@ -33,7 +33,7 @@ void check_name(const char *name, size_t size)
 
 void check_config(const struct latmon_config *config)
 {
-	require(!config->reserved && !config->reserved2);
+	require(!config->reserved && !config->reserved2 && !config->reserved3);
 }
 
 void check_symbol(const struct latmon_symbol *symbol)
@@ -70,7 +70,7 @@ static size_t check_kernel_stack(const struct latmon_record *record, struct latm
 static void check_any_cause(const struct latmon_cause *cause)
 {
 	require(cause->tasks != 1 && cause->mixed < 2 * LATMON_MIXED_CPU);
-	require(cause->type <= LATMON_CAUSE_SLEEP);
+	require(cause->type <= LATMON_CAUSE_SLACK);
 	check_task(&cause->task);
 	check_name(cause->name, sizeof(cause->name));
 }
@@ -104,7 +104,9 @@ static size_t check_wait(const struct latmon_wait *wait)
 	size_t end = sizeof(*wait) + wait->cause_count * sizeof(*causes);
 
 	require(wait->cause_offset == sizeof(*wait));
-	require(end <= wait->header.size && wait->kind <= LATMON_KIND_PREEMPTED);
+	require(end <= wait->header.size);
+	require(wait->header.type == LATMON_RECORD_WAIT ? wait->kind <= LATMON_KIND_PREEMPTED :
+							  wait->kind == LATMON_KIND_INTERRUPTION);
 	check_delay(wait);
 	for (const struct latmon_cause *cause = causes; cause < causes + wait->cause_count;
 	     cause++) {
@@ -114,42 +116,32 @@ static size_t check_wait(const struct latmon_wait *wait)
 	return end;
 }
 
-/* Its stacks and holders come before the causes, and the room that they do not use is zero. */
-static void check_stall_start(const struct latmon_stall *stall)
+/* They lie between @end and the causes, and the room that they do not use is zero. */
+static void check_holders(const struct latmon_wait *wait, size_t end, size_t offset, size_t count)
 {
-	const struct latmon_record *record = &stall->wait.header;
-	const struct latmon_task *holders = (const void *)stall + stall->holder_offset;
-	size_t end = check_kernel_stack(record, stall->kernel, sizeof(*stall));
+	const struct latmon_task *holders = (const void *)wait + offset;
 
-	check_clean(stall, end);
-	end = check_stack(record, stall->user, end);
-	require(stall->holder_count <= LATMON_MAX_HOLDERS &&
-		stall->holder_size == sizeof(*holders));
-	if (stall->holder_count) {
-		require(stall->reason == LATMON_CAUSE_LOCK && end <= stall->holder_offset);
-		require(is_zero((const void *)stall + end, stall->holder_offset - end));
-		end = stall->holder_offset + stall->holder_count * sizeof(*holders);
+	require(count <= LATMON_MAX_HOLDERS);
+	if (count) {
+		require(end <= offset && is_zero((const void *)wait + end, offset - end));
+		end = offset + count * sizeof(*holders);
 		saw(SAW_HOLDER);
 	}
-	require(end <= stall->wait.cause_offset);
-	require(is_zero((const void *)stall + end, stall->wait.cause_offset - end));
-	check_clean(holders, stall->holder_count * sizeof(*holders));
-	for (unsigned int i = 0; i < stall->holder_count; i++)
+	require(end <= wait->cause_offset);
+	require(is_zero((const void *)wait + end, wait->cause_offset - end));
+	check_clean(holders, count * sizeof(*holders));
+	for (unsigned int i = 0; i < count; i++)
 		check_task(&holders[i]);
 }
 
-static size_t check_stall(const struct latmon_stall *stall)
+/* Of a stall or a cycle. */
+static size_t check_chained_causes(const struct latmon_wait *wait)
 {
-	const struct latmon_wait *wait = &stall->wait;
-	const struct latmon_cause *causes = (const void *)stall + wait->cause_offset;
+	const struct latmon_cause *causes = (const void *)wait + wait->cause_offset;
 	size_t end = wait->cause_offset + wait->cause_count * sizeof(*causes);
 
-	require(end <= wait->header.size && wait->kind == LATMON_KIND_STALL && !stall->reserved);
-	require(stall->reason >= LATMON_FIRST_REASON &&
-		stall->reason < LATMON_FIRST_REASON + LATMON_REASONS);
-	require(stall->excused_ns <= wait->wait_ns && !wait->timer_late_ns);
+	require(end <= wait->header.size && !wait->timer_late_ns);
 	check_delay(wait);
-	check_stall_start(stall);
 	check_clean(causes, wait->cause_count * sizeof(*causes));
 	for (unsigned int i = 0; i < wait->cause_count; i++) {
 		check_any_cause(&causes[i]);
@@ -157,6 +149,33 @@ static size_t check_stall(const struct latmon_stall *stall)
 		end = check_stack(&wait->header, causes[i].user_stack, end);
 	}
 	return end;
+}
+
+static size_t check_stall(const struct latmon_stall *stall)
+{
+	const struct latmon_wait *wait = &stall->wait;
+	const size_t end = check_kernel_stack(&wait->header, stall->kernel, sizeof(*stall));
+
+	require(wait->kind == LATMON_KIND_STALL && !stall->reserved);
+	require(stall->reason >= LATMON_FIRST_REASON &&
+		stall->reason < LATMON_FIRST_REASON + LATMON_REASONS);
+	require(stall->excused_ns <= wait->wait_ns && stall->holder_size == sizeof(wait->task));
+	require(!stall->holder_count || stall->reason == LATMON_CAUSE_LOCK);
+	check_clean(stall, end);
+	check_holders(wait, check_stack(&wait->header, stall->user, end), stall->holder_offset,
+		      stall->holder_count);
+	return check_chained_causes(wait);
+}
+
+static size_t check_cycle(const struct latmon_cycle *cycle)
+{
+	const struct latmon_wait *wait = &cycle->wait;
+
+	require(wait->kind == LATMON_KIND_CYCLE && wait->wait_ns > cycle->deadline_ns);
+	require(is_zero(cycle->reserved, sizeof(cycle->reserved)));
+	check_clean(cycle, sizeof(*cycle));
+	check_holders(wait, sizeof(*cycle), cycle->holder_offset, cycle->holder_count);
+	return check_chained_causes(wait);
 }
 
 static size_t check_tick(const struct latmon_tick *tick)
@@ -189,7 +208,13 @@ static size_t check_fields(const struct latmon_record *record)
 	case LATMON_RECORD_PERIOD:
 		return sizeof(struct latmon_period);
 	case LATMON_RECORD_WAIT:
+	case LATMON_RECORD_INTERRUPTION:
 		return check_wait((const void *)record);
+	case LATMON_RECORD_CYCLE:
+		return check_cycle((const void *)record);
+	case LATMON_RECORD_REQUEST:
+		check_task(&((const struct latmon_request *)record)->task);
+		return sizeof(struct latmon_request);
 	case LATMON_RECORD_STALL:
 		return check_stall((const void *)record);
 	case LATMON_RECORD_WAIT_SAMPLE:
@@ -232,16 +257,20 @@ void check_record(const struct latmon_record *record, size_t room)
 	require_that(used && used <= record->size &&
 			     is_zero((const void *)record + used, record->size - used),
 		     "a record of type %u has %u bytes", record->type, record->size);
-	if (record->type != LATMON_RECORD_STALL)
+	if (record->type != LATMON_RECORD_STALL && record->type != LATMON_RECORD_CYCLE)
 		check_clean(record, record->size - user_stack_size(record));
 }
 
 void check_entry(enum latmon_part part, const void *entry, size_t size)
 {
+	static const uint16_t types[] = { [LATMON_PART_UNFINISHED] = LATMON_RECORD_WAIT,
+					  [LATMON_PART_STALLED] = LATMON_RECORD_STALL,
+					  [LATMON_PART_OVERDUE] = LATMON_RECORD_CYCLE };
 	const struct latmon_microseconds *microseconds = entry;
+	const struct latmon_source *source = entry;
 	const struct latmon_record *record = entry;
 
-	if (part != LATMON_PART_STALLED)
+	if (part != LATMON_PART_STALLED && part != LATMON_PART_OVERDUE)
 		check_clean(entry, size);
 	switch (part) {
 	case LATMON_PART_CPUS:
@@ -252,13 +281,21 @@ void check_entry(enum latmon_part part, const void *entry, size_t size)
 		break;
 	case LATMON_PART_UNFINISHED:
 	case LATMON_PART_STALLED:
-		require(record->type ==
-			(part == LATMON_PART_STALLED ? LATMON_RECORD_STALL : LATMON_RECORD_WAIT));
+	case LATMON_PART_OVERDUE:
+		require(record->type == types[part]);
 		check_record(record, size);
 		require(is_zero(entry + record->size, size - record->size));
 		break;
 	case LATMON_PART_MICROSECONDS:
 		require(size == sizeof(*microseconds) + microseconds->count * sizeof(uint64_t));
+		break;
+	case LATMON_PART_LOOPS:
+		check_task(&((const struct latmon_loop *)entry)->task);
+		break;
+	case LATMON_PART_SOURCES:
+		require(source->count ? source->sent <= source->count : is_zero(entry, size));
+		check_name(source->name, sizeof(source->name));
+		check_task(&source->sender);
 		break;
 	case LATMON_PART_SYSCALLS:
 		require(!((const struct latmon_syscall_stats *)entry)->reserved);

@@ -16,7 +16,7 @@ static const struct promise {
 	PROMISE(SET_CONFIG, ERANGE, EDQUOT, EBUSY),
 	PROMISE(GET_CPUS, EOVERFLOW),
 	PROMISE(SET_CPUS, ENODATA, ERANGE, EDQUOT),
-	PROMISE(SET_FILTER, ESRCH, EBADF, EBUSY),
+	PROMISE(SET_FILTER, ESRCH, EBADF, EBUSY, ERANGE),
 	PROMISE(START, EALREADY, EDQUOT, EOPNOTSUPP),
 	PROMISE(STOP, EALREADY),
 	PROMISE(SNAPSHOT, ENODATA),
@@ -26,6 +26,7 @@ static const struct promise {
 	PROMISE(GET_SPIKE, EOPNOTSUPP),
 	PROMISE(FREEZE, ENODATA, EALREADY, EOPNOTSUPP),
 	PROMISE(THAW, EALREADY, EOPNOTSUPP),
+	PROMISE(FIRE, ENODATA, EOPNOTSUPP),
 	[CALL_OPEN] = { "open", { EUSERS } },
 	[CALL_READ] = { "read", { EBUSY, EOPNOTSUPP, EDQUOT, EAGAIN, EINTR } },
 	[CALL_MAP_RING] = { "mmap of a ring", { ENXIO, EBUSY, EACCES } },
@@ -52,6 +53,12 @@ static const char *const sight_names[SIGHTS] = {
 	FLAG(STOLEN),
 	FLAG(STALLS),
 	FLAG(STARTUP),
+	FLAG(INTERRUPTIONS),
+	FLAG(NOISE),
+	FLAG(CYCLES),
+	FLAG(PIPELINE),
+	FLAG(LOOP_CALL),
+	FLAG(REQUESTS),
 	RECORD(PAD),
 	RECORD(LOST),
 	RECORD(WAIT),
@@ -63,17 +70,23 @@ static const char *const sight_names[SIGHTS] = {
 	RECORD(SYSCALL),
 	RECORD(WAIT_SAMPLE),
 	RECORD(STALL),
+	RECORD(INTERRUPTION),
+	RECORD(CYCLE),
+	RECORD(REQUEST),
 	PART(CPUS),
 	PART(ROWS),
 	PART(UNFINISHED),
 	PART(MICROSECONDS),
 	PART(SYSCALLS),
 	PART(STALLED),
+	PART(OVERDUE),
+	PART(LOOPS),
+	PART(SOURCES),
 	[SAW_DROPPING] = "rings that drop",
 	[SAW_OVERWRITING] = "rings that overwrite",
 	[SAW_TEXT] = "reads of text",
 	[SAW_ALERT] = "alerts",
-	[SAW_STALL_ALERT] = "alerts of stalls",
+	[SAW_DELAY_ALERT] = "alerts of other delays",
 	[SAW_HOLDER] = "stalls with holders",
 	[SAW_TAMPERING] = "mappings tampered with",
 	[SAW_NONSENSE_TAIL] = "nonsense tails",
@@ -108,7 +121,7 @@ void set_up_tally(void)
 	require(counts != MAP_FAILED);
 	excused[SAW_32_BIT] = !has_32_bit_calls();
 	excused[SAW_ALERT] = !can_alert();
-	excused[SAW_STALL_ALERT] = excused[SAW_ALERT];
+	excused[SAW_DELAY_ALERT] = excused[SAW_ALERT];
 	excused[SAW_FLAG + __builtin_ctz(LATMON_CONFIG_ALERT)] = excused[SAW_ALERT];
 }
 

@@ -65,3 +65,11 @@ def self_ns($comm; $function): [nodes_of($comm) | select(.function == $function)
 def finding($check): .findings | map(select(.check == $check)) | only;
 def problems: [.findings[] | select(.level == "problem").check];
 def says($text): "\(.summary) \(.why) \(.remedy)" | mentions($text);
+
+# Of the lines of "latmon cycles --json", and of $loop, the report of a latmon-load:
+def loop_of($loop): last.per_task | map(select(.tid == $loop.tid)) | only;
+def misses_of($loop): map(select(.type == "cycle" and .tid == $loop.tid));
+def counts_cycles_of($loop):
+	(loop_of($loop) | ([.comm, .cycles, .missed] | is([.[0], $loop.cycles, $loop.missed])),
+		(.cycle.max_ns | accounts_for($loop.worst_ns))),
+	(misses_of($loop) | (length | is($loop.missed)), (.[] | adds_up));

@@ -88,3 +88,20 @@ load guest
 	check '($process_err | mentions("31999")), ($thread_err | mentions("31998")),
 		($absent_err | mentions("absent"))'
 }
+
+@test "--comm takes in tasks that are named so later, and --policy and --min-prio narrow the choice" {
+	guest --cpus 1 <<-'EOF'
+		load_latmon
+		watch() { start "$1.json" latmon hist --json --by task --top 0 "${@:2}"; }
+		watch named --comm 'rt[!0]' --comm 'web*'
+		watch real_time --comm 'rt*' --comm 'web*' --policy rt
+		watch high --comm 'rt*' --min-prio 50
+		watch cut --comm a-name-that-is-longer-than-a-comm
+		for task in rt:0 rt0:10 rt1:50 web-1:0 a-name-that-is-longer-than-a-comm:0; do
+			latmon-load sleeper --count 3 --name "${task%:*}" --prio "${task#*:}" >/dev/null
+		done
+		stop named real_time high cut
+	EOF
+	check '[$named, $real_time, $high, $cut | [.per_task[].comm] | sort] |
+		is([["rt1", "web-1"], ["rt0", "rt1"], ["rt1"], ["a-name-that-is-"]])'
+}

@@ -134,6 +134,8 @@ void scene_grow(const struct settings *settings);
 void scene_frozen(const struct settings *settings);
 void scene_loop(const struct settings *settings);
 void scene_xrun(const struct settings *settings);
+void scene_nagged(const struct settings *settings);
+void scene_distracted(const struct settings *settings);
 void scene_hang(const struct settings *settings);
 void scene_pipeline(const struct settings *settings);
 void scene_interrupted(const struct settings *settings);

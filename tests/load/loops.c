@@ -13,6 +13,7 @@
 #include <sys/epoll.h>
 #include <sys/param.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -301,9 +302,33 @@ void scene_xrun(const struct settings *settings)
 	run_loop(settings, true);
 }
 
+static void do_nothing(int signal __attribute__((unused)))
+{
+}
+
+void scene_nagged(const struct settings *settings)
+{
+	const suseconds_t us = settings->period_ns / US * 2 / 7;
+
+	signal(SIGALRM, do_nothing);
+	setitimer(ITIMER_REAL, &(struct itimerval){ { 0, us }, { 0, us } }, NULL);
+	run_loop(settings, false);
+}
+
+void scene_distracted(const struct settings *settings)
+{
+	const int64_t due_ns = now_ns() + 1000 * SECOND;
+
+	run_loop(settings, false);
+	signal(SIGALRM, do_nothing);
+	alarm(1);
+	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &(struct timespec){ due_ns / SECOND, 0 },
+			NULL);
+	linger();
+}
+
 void scene_hang(const struct settings *settings)
 {
 	run_loop(settings, false);
-	report("hung_ns", now_ns());
 	linger();
 }

@@ -77,13 +77,15 @@ static const struct scene {
 	{ "loop", scene_loop,
 	  "do --count cycles of --work, one of --time, released by --kind each --period" },
 	{ "xrun", scene_xrun, "the same, and fire the flight recorder at a miss" },
+	{ "nagged", scene_nagged, "the same, under a stream of signals" },
+	{ "distracted", scene_distracted,
+	  "the same, and then leave its wait for a signal, and hang" },
 	{ "hang", scene_hang, "the same, and then never finish the next cycle" },
 	{ "pipeline", scene_pipeline,
 	  "be the third stage of --count cycles; the second once waits --time" },
 	{ "interrupted", scene_interrupted,
 	  "be a spinner while a timer's callback runs for --time" },
-	{ "poller", scene_poller,
-	  "be a spinner while a thread on --peer-cpu unmaps --count pages" },
+	{ "poller", scene_poller, "be a hog while a thread on --peer-cpu unmaps --count pages" },
 };
 
 static const struct option options[] = {

@@ -26,23 +26,23 @@ void scene_interrupted(const struct settings *settings)
 	stop_actor(staller);
 }
 
+/* Writes a line whenever it is ready, and then waits for a byte of input. */
 static void *unmap_pages(void *script)
 {
 	const struct settings *settings = script;
+	char byte;
 
 	assume_role(&(struct role){ "sibling", settings->peer_cpu, 10, NULL });
-	report("sibling_tid", gettid());
-	sleep_for(settings->time_ns / 2);
-	for (long i = 0; i < settings->count; i++) {
-		void *page = mmap(NULL, 1, PROT_READ | PROT_WRITE,
-				  MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+	while (write(STDOUT_FILENO, "\n", 1) == 1 && read(STDIN_FILENO, &byte, 1) == 1) {
+		for (long i = 0; i < settings->count; i++) {
+			void *page = mmap(NULL, 1, PROT_READ | PROT_WRITE,
+					  MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
 
-		if (page == MAP_FAILED || munmap(page, 1))
-			err(1, "unmapping a page");
-		sleep_for(settings->period_ns);
+			if (page == MAP_FAILED || munmap(page, 1))
+				err(1, "unmapping a page");
+			sleep_for(settings->period_ns);
+		}
 	}
-	for (;;)
-		pause();
 	return NULL;
 }
 
@@ -50,5 +50,5 @@ void scene_poller(const struct settings *settings)
 {
 	start_thread(unmap_pages, settings);
 	sleep_for(5 * SETTLE_NS);
-	scene_spinner(settings);
+	scene_hog(settings);
 }

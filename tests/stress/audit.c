@@ -74,6 +74,30 @@ static void audit_stall(const struct monitor *monitor, const struct latmon_stall
 	board->counts[UNFINISHED_STALLS] += !!(stall->wait.flags & LATMON_WAIT_UNFINISHED);
 }
 
+static void audit_cycle(const struct monitor *monitor, const struct latmon_cycle *cycle)
+{
+	const struct latmon_wait *wait = &cycle->wait;
+
+	audit_wait(monitor, wait);
+	REQUIRE(wait->wait_ns > cycle->deadline_ns &&
+			cycle->release_ns + wait->wait_ns <= wait->time_ns,
+		"%llu ns from %llu, at %llu", wait->wait_ns, cycle->release_ns, wait->time_ns);
+	board->counts[wait->flags & LATMON_WAIT_UNFINISHED ? OVERDUE : MISSES]++;
+}
+
+static void audit_loop(const struct monitor *monitor, const struct latmon_loop *loop)
+{
+	uint64_t count = 0;
+
+	for (unsigned int i = 0; i < LATMON_SYSCALL_BUCKETS; i++)
+		count += loop->hist.buckets[i];
+	audit_length(monitor, loop->hist.max_ns, "a cycle");
+	REQUIRE(loop->missed <= count && loop->hist.min_ns * count <= loop->hist.sum_ns &&
+			loop->hist.sum_ns <= loop->hist.max_ns * count,
+		"%llu misses in %" PRIu64 " cycles of %llu ns", loop->missed, count,
+		loop->hist.sum_ns);
+}
+
 static void audit_syscall(const struct monitor *monitor, const struct latmon_syscall *call)
 {
 	audit_length(monitor, call->duration_ns, "a system call");
@@ -91,6 +115,13 @@ void audit_record(const struct monitor *monitor, const struct latmon_record *rec
 		break;
 	case LATMON_RECORD_STALL:
 		audit_stall(monitor, body);
+		break;
+	case LATMON_RECORD_INTERRUPTION:
+		audit_wait(monitor, body);
+		board->counts[INTERRUPTIONS]++;
+		break;
+	case LATMON_RECORD_CYCLE:
+		audit_cycle(monitor, body);
 		break;
 	case LATMON_RECORD_TICK:
 		audit_length(monitor, ((const struct latmon_tick *)body)->late_ns, "a late tick");
@@ -179,7 +210,9 @@ void audit_snapshot(struct monitor *monitor)
 	uint64_t sums_ns[LATMON_ALL_SERIES] = {};
 	const struct latmon_cpu_stats *stats;
 	const struct latmon_stall *stall;
+	const struct latmon_cycle *cycle;
 	const struct latmon_wait *wait;
+	const struct latmon_loop *loop;
 
 	CALL(monitor->fd, SNAPSHOT, &SIZED(latmon_snapshot));
 	for (uint32_t i = 0; (stats = fetch(monitor, LATMON_PART_CPUS, i)); i++) {
@@ -200,5 +233,9 @@ void audit_snapshot(struct monitor *monitor)
 		audit_wait(monitor, wait);
 	for (uint32_t i = 0; (stall = fetch(monitor, LATMON_PART_STALLED, i)); i++)
 		audit_stall(monitor, stall);
+	for (uint32_t i = 0; (cycle = fetch(monitor, LATMON_PART_OVERDUE, i)); i++)
+		audit_cycle(monitor, cycle);
+	for (uint32_t i = 0; (loop = fetch(monitor, LATMON_PART_LOOPS, i)); i++)
+		audit_loop(monitor, loop);
 	board->counts[SNAPSHOTS]++;
 }

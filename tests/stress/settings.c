@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "stress.h"
@@ -94,6 +95,9 @@ static void set_filter(const struct monitor *monitor)
 	filter.count = 1 + random_below(ARRAY_SIZE(rules));
 	for (unsigned int i = 0; i < filter.count; i++)
 		rules[i] = random_rule();
+	if (!random_below(3))
+		filter.traits =
+			(struct latmon_traits){ { "*r[i-n]?*" }, .min_prio = random_below(2) };
 	board->counts[FILTERS] += TRY(monitor->fd, SET_FILTER, &filter, EBADF);
 	for (unsigned int i = 0; i < filter.count; i++)
 		if (rules[i].type == LATMON_RULE_CGROUP && rules[i].value >= 0)
@@ -111,6 +115,9 @@ static void configure(struct monitor *monitor)
 	config.flags &= random_below(2) ? random_seed() | LATMON_CONFIG_CAUSES : UINT32_MAX;
 	config.ring_size = getpagesize() << random_below(7);
 	config.microsecond_bins = random_below(4) ? 0 : random_below(2000);
+	config.deadline_ns = (1 + random_below(1000)) * (random_below(2) ? 10 * US : 200 * US);
+	config.loop_syscall = random_below(2) ? SYS_futex : SYS_clock_nanosleep;
+	config.loop_object = LATMON_NEVER;
 	vary(&config);
 	CALL(monitor->fd, SET_CONFIG, &config);
 	monitor->flags = config.flags;

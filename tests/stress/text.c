@@ -48,7 +48,7 @@ static void take_line(struct monitor *monitor, const char *line)
 	}
 	monitor->read[cpu].produced++;
 	board->counts[DELIVERED]++;
-	if (!is_of_type(line, "type=wait ") && !is_of_type(line, "type=stall "))
+	if (!strstr(line, " delay_ns="))
 		return;
 	audit_length(monitor,
 		     field(line, is_of_type(line, "type=wait ") ? " wait_ns=" : " delay_ns="),
