@@ -209,10 +209,7 @@ u32 latmon_loop_stage(struct latmon_stage *stage, const struct latmon_call *call
 void latmon_loop_release(struct latmon_call *call, const struct latmon_visit *visit, u64 since_ns,
 			 u64 now)
 {
-	struct latmon_stage stage;
-
-	call->hops = latmon_loop_stage(&stage, call, visit, since_ns, now);
-	call->open = stage;
+	call->hops = latmon_loop_stage(&call->open, call, visit, since_ns, now);
 	call->waiting = false;
 }
 

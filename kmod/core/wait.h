@@ -53,7 +53,7 @@ struct latmon_stall_state {
 	bool released;	 /* by its waker: @owner let go of the lock */
 	bool cut_short;	 /* by its waker: the freezer has ended its sleep */
 	bool starting;	 /* it has not slept by choice since @exec_ns */
-	bool had_rt;	 /* in a leader's slot, by any thread: one of them was real-time */
+	bool had_rt;	 /* it was real-time; in a leader's slot, any of its threads was */
 };
 
 /* All that is kept for a task. An ordinary wait touches only the first cache line. */

@@ -43,9 +43,9 @@ static __always_inline bool next_monitor(struct event *event, unsigned long *lef
 	return true;
 }
 
-/* In the current task, outside latmon_read_lock(). */
+/* In the current task, outside latmon_read_lock(). The event has a time only if it is @timed. */
 static __always_inline void tell_all(void (*fn)(const struct event *event, const void *data),
-				     const void *data)
+				     const void *data, bool timed)
 {
 	unsigned long flags, left = READ_ONCE(latmon_cycle_monitors);
 	struct latmon_cpu *cpu;
@@ -55,7 +55,7 @@ static __always_inline void tell_all(void (*fn)(const struct event *event, const
 	cpu = this_cpu_ptr(&latmon_cpus);
 	latmon_read_lock(cpu);
 	event.slot = latmon_stall_own_slot();
-	event.now = latmon_now();
+	event.now = timed ? latmon_now() : 0;
 	while (next_monitor(&event, &left))
 		fn(&event, data);
 	latmon_read_unlock(cpu);
@@ -110,10 +110,9 @@ static void end_cycle(const struct event *event, struct latmon_thread *thread,
 {
 	const struct latmon_stage *stage;
 
-	if (times_cycles(thread, call)) {
-		latmon_cycle_sampler_pause(event->mcpu, thread, event->now);
+	/* The next switch, or else the next cycle, deals with the timer. */
+	if (times_cycles(thread, call))
 		thread->until_sample_ns = 0;
-	}
 	if (unlikely(call->signalled)) {
 		call->signalled = false;
 		call->waiting = event->now - call->open.release_ns <=
@@ -142,6 +141,7 @@ static __always_inline void enter(const struct event *event, const void *data)
 	thread = thread ?: latmon_thread_follow(event->cycles, event->mcpu, event->slot);
 	if (!thread)
 		return;
+	this_cpu_write(latmon_cpus.followed, true);
 	raw_write_seqcount_begin(&thread->seq);
 	call = latmon_loop_find(&thread->finder, &id);
 	if (call)
@@ -160,7 +160,7 @@ static void probe_enter(void *data, struct pt_regs *regs, long nr)
 		return;
 	entry.can_wait = latmon_call_identify(&entry.id, regs, nr);
 	if (entry.can_wait || is_named(nr))
-		tell_all(enter, &entry);
+		tell_all(enter, &entry, true);
 }
 
 static bool was_interrupted(const struct latmon_visit *visit, long result)
@@ -206,7 +206,7 @@ static __always_inline void leave(const struct event *event, const void *result)
 static void probe_exit(void *data, struct pt_regs *regs, long result)
 {
 	if (is_watched(syscall_get_nr(current, regs)))
-		tell_all(leave, &result);
+		tell_all(leave, &result, true);
 }
 
 static __always_inline void note_timer(const struct event *event, const void *data)
@@ -237,7 +237,7 @@ static __always_inline void probe_timer_start(const struct hrtimer *timer, enum 
 	if (in_task() && (latmon_timer_is_own(timer) ||
 			  (!(mode & (HRTIMER_MODE_PINNED | HRTIMER_MODE_HARD)) && current->mm &&
 			   latmon_call_sets_timers(mode & HRTIMER_MODE_REL))))
-		tell_all(note_timer, timer);
+		tell_all(note_timer, timer, false);
 }
 
 static __always_inline void forget_timer(const struct event *event, const void *timer)
@@ -251,7 +251,7 @@ static __always_inline void forget_timer(const struct event *event, const void *
 static void probe_timer_cancel(void *data, struct hrtimer *timer)
 {
 	if (in_task() && !timer->is_hard && current->mm && !latmon_timer_is_own(timer))
-		tell_all(forget_timer, timer);
+		tell_all(forget_timer, timer, false);
 }
 
 static __always_inline void hand_off(const struct event *event, const void *task)
@@ -272,7 +272,7 @@ static __always_inline void hand_off(const struct event *event, const void *task
 	if (!call || call->waiting)
 		return;
 	stage = call->open;
-	stage.end_ns = max(event->now, stage.begin_ns);
+	stage.end_ns = max(latmon_now(), stage.begin_ns);
 	stage.link = READ_ONCE(event->slot->stall.last_link);
 	wakee->handoff = (struct latmon_handoff){ stage.release_ns, latmon_holder_log_stage(&stage),
 						  call->hops + 1 };
@@ -281,7 +281,7 @@ static __always_inline void hand_off(const struct event *event, const void *task
 static void probe_waking(void *data, struct task_struct *task)
 {
 	if (in_task() && task != current && current->pid)
-		tell_all(hand_off, task);
+		tell_all(hand_off, task, false);
 }
 
 /* A cycle in which a thread ends by itself is the program's exit. One in which it is killed is not. */
@@ -323,17 +323,30 @@ static void probe_signal(void *data, int signal, struct kernel_siginfo *info,
 			 struct k_sigaction *action)
 {
 	if (signal == SIGKILL)
-		tell_all(cut_short, NULL);
+		tell_all(cut_short, NULL, true);
 	else if (action->sa.sa_handler != SIG_DFL && action->sa.sa_handler != SIG_IGN)
-		tell_all(begin_handler, NULL);
+		tell_all(begin_handler, NULL, true);
 }
 
-static void switch_out(const struct event *event, struct latmon_thread *thread,
-		       const struct task_struct *task)
+void latmon_cycles_switch_out(const struct task_struct *task, const struct latmon_slot *slot,
+			      u64 now)
 {
-	latmon_cycle_sampler_pause(event->mcpu, thread, event->now);
-	if (latmon_task_state(task) == TASK_DEAD)
-		latmon_thread_free(event->cycles, thread);
+	unsigned long left = READ_ONCE(latmon_cycle_monitors);
+	struct latmon_cpu *cpu = this_cpu_ptr(&latmon_cpus);
+	struct latmon_thread *thread;
+	struct event event;
+
+	cpu->followed = false;
+	latmon_read_lock(cpu);
+	while (next_monitor(&event, &left)) {
+		thread = latmon_thread_of(event.cycles, task, slot);
+		if (!thread)
+			continue;
+		latmon_cycle_sampler_pause(event.mcpu, thread, now);
+		if (latmon_task_state(task) == TASK_DEAD)
+			latmon_thread_free(event.cycles, thread);
+	}
+	latmon_read_unlock(cpu);
 }
 
 /* A driver's uninterruptible wait is a stall, unless the call is known to be the loop's. */
@@ -353,21 +366,23 @@ static void switch_in(const struct event *event, struct latmon_thread *thread,
 	raw_write_seqcount_end(&thread->seq);
 }
 
-void latmon_cycles_switch(struct task_struct *prev, const struct latmon_slot *prev_slot,
-			  struct task_struct *next, const struct latmon_slot *next_slot, u64 now)
+void latmon_cycles_switch_in(const struct task_struct *task, const struct latmon_slot *slot,
+			     u64 now)
 {
 	unsigned long left = READ_ONCE(latmon_cycle_monitors);
+	struct latmon_cpu *cpu = this_cpu_ptr(&latmon_cpus);
 	struct event event = { .now = now };
 	struct latmon_thread *thread;
 
+	latmon_read_lock(cpu);
 	while (next_monitor(&event, &left)) {
-		thread = latmon_thread_of(event.cycles, prev, prev_slot);
-		if (thread)
-			switch_out(&event, thread, prev);
-		thread = latmon_thread_of(event.cycles, next, next_slot);
-		if (thread)
-			switch_in(&event, thread, next_slot);
+		thread = latmon_thread_of(event.cycles, task, slot);
+		if (!thread)
+			continue;
+		cpu->followed = true;
+		switch_in(&event, thread, slot);
 	}
+	latmon_read_unlock(cpu);
 }
 
 LATMON_ADAPT_HRTIMER_START(probe_timer_start)

@@ -30,6 +30,7 @@ struct latmon_thread {
 	u64 timer_ns;		       /* the expiry of that, until a call has returned after it */
 
 	u64 until_sample_ns; /* of its CPU time; 0 while it is not sampled */
+	u64 first_sample_ns; /* that, at the start of its latest cycle */
 	u64 sample_step_ns;
 	unsigned int samples;
 
@@ -135,8 +136,10 @@ static __always_inline bool latmon_cycles_are_followed(void)
 void latmon_cycles_start(struct latmon_cycles *cycles);
 void latmon_cycles_stop(struct latmon_cycles *cycles);
 
-/* Under latmon_read_lock(), before the switch has changed either slot. */
-void latmon_cycles_switch(struct task_struct *prev, const struct latmon_slot *prev_slot,
-			  struct task_struct *next, const struct latmon_slot *next_slot, u64 now);
+/* Outside latmon_read_lock(), before the switch has changed @slot. A followed task is on the slow path. */
+void latmon_cycles_switch_out(const struct task_struct *task, const struct latmon_slot *slot,
+			      u64 now);
+void latmon_cycles_switch_in(const struct task_struct *task, const struct latmon_slot *slot,
+			     u64 now);
 
 #endif /* _LATMON_CYCLES_H */

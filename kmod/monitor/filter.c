@@ -33,6 +33,13 @@ struct task_rule {
 	struct hlist_node node;
 };
 
+/* glob_match() is slow, so the letters that a glob begins with are compared first, as words. */
+struct name_rule {
+	u64 start[LATMON_COMM_LEN / sizeof(u64)];
+	u64 mask[LATMON_COMM_LEN / sizeof(u64)];
+	char glob[LATMON_GLOB_LEN + 1]; /* with NAME_END; empty if @start decides */
+};
+
 struct latmon_task_filter {
 	unsigned int monitor_index;
 	u16 lineage;	 /* its bit, or 0 if it has no rule about descendants */
@@ -41,14 +48,22 @@ struct latmon_task_filter {
 	int last_level;
 	u32 count;
 	u32 glob_count;
-	bool narrows;					   /* by policy or priority */
-	struct latmon_traits traits;			   /* its globs come first */
-	char globs[LATMON_MAX_GLOBS][LATMON_GLOB_LEN + 1]; /* those, each with NAME_END */
+	bool narrows;		     /* by policy or priority */
+	struct latmon_traits traits; /* its globs come first */
+	struct name_rule names[LATMON_MAX_GLOBS];
 	DECLARE_HASHTABLE(table, 8); /* so that a switch costs the same for any number of rules */
 	struct task_rule rules[];
 };
 
-const struct pid *latmon_readers[LATMON_MAX_MONITORS];
+/* By monitor index, the processes that have the device open. Only compared. */
+static const struct pid *readers[LATMON_MAX_MONITORS];
+static unsigned long reader_bits;
+
+void latmon_filter_set_reader(unsigned int index, const struct pid *pid)
+{
+	WRITE_ONCE(readers[index], pid);
+	assign_bit(index, &reader_bits, pid);
+}
 
 /* The running filters that follow descendants. Follow these only under latmon_read_lock(). */
 static struct latmon_task_filter *lineages[LATMON_MAX_MONITORS];
@@ -110,6 +125,17 @@ static bool traits_are_valid(const struct latmon_traits *traits)
 	return traits->min_prio < MAX_RT_PRIO;
 }
 
+static void set_name_rule(struct name_rule *rule, const char *glob)
+{
+	const size_t plain = strcspn(glob, "*?[\\");
+	const size_t size = min_t(size_t, plain + !glob[plain], LATMON_COMM_LEN);
+
+	memcpy(rule->start, glob, size);
+	memset(rule->mask, 0xff, size);
+	if (glob[plain] && strcmp(glob + plain, "*"))
+		snprintf(rule->glob, sizeof(rule->glob), "%s%c", glob, NAME_END);
+}
+
 static void set_traits(struct latmon_task_filter *filter, const struct latmon_traits *traits)
 {
 	unsigned int i;
@@ -119,8 +145,7 @@ static void set_traits(struct latmon_task_filter *filter, const struct latmon_tr
 			continue;
 		strscpy_pad(filter->traits.globs[filter->glob_count], traits->globs[i],
 			    LATMON_GLOB_LEN);
-		snprintf(filter->globs[filter->glob_count++], sizeof(*filter->globs), "%s%c",
-			 traits->globs[i], NAME_END);
+		set_name_rule(&filter->names[filter->glob_count++], traits->globs[i]);
 	}
 	filter->traits.policies = traits->policies;
 	filter->traits.min_prio = traits->min_prio;
@@ -255,8 +280,7 @@ static bool has_traits(const struct latmon_traits *traits, const struct task_str
 	       (!traits->min_prio || task->normal_prio < MAX_RT_PRIO - (int)traits->min_prio);
 }
 
-static noinline bool has_name(const struct latmon_task_filter *filter,
-			      const struct task_struct *task)
+static noinline bool matches_glob(const char *glob, const struct task_struct *task)
 {
 	char comm[LATMON_COMM_LEN + LATMON_GLOB_LEN / 2] = "";
 	unsigned int i;
@@ -265,8 +289,19 @@ static noinline bool has_name(const struct latmon_task_filter *filter,
 	for (i = 0; i < LATMON_COMM_LEN - 1 && (comm[i] = READ_ONCE(task->comm[i])); i++)
 		;
 	comm[i] = NAME_END;
-	for (i = 0; i < filter->glob_count; i++)
-		if (glob_match(filter->globs[i], comm))
+	return glob_match(glob, comm);
+}
+
+static bool has_name(const struct latmon_task_filter *filter, const struct task_struct *task)
+{
+	const struct name_rule *rule;
+	u64 words[ARRAY_SIZE(rule->start)];
+
+	memcpy(words, task->comm, sizeof(words));
+	for (rule = filter->names; rule < filter->names + filter->glob_count; rule++)
+		if ((words[0] & rule->mask[0]) == rule->start[0] &&
+		    (words[1] & rule->mask[1]) == rule->start[1] &&
+		    (!*rule->glob || matches_glob(rule->glob, task)))
 			return true;
 	return false;
 }
@@ -278,7 +313,7 @@ bool latmon_filter_matches(const struct latmon_task_filter *filter, struct task_
 
 	if (filter->narrows && !has_traits(&filter->traits, task))
 		return false;
-	if (has_id(filter, task, slot))
+	if (filter->count && has_id(filter, task, slot))
 		return true;
 	if (filter->glob_count ? has_name(filter, task) : !filter->count)
 		return true;
@@ -316,13 +351,13 @@ void latmon_filter_inherit(struct latmon_slot *child, const struct latmon_slot *
 bool latmon_filter_passes_user(const struct latmon_task_filter *filter, struct task_struct *task,
 			       const struct latmon_slot *slot)
 {
-	unsigned int i;
+	unsigned long left;
 
 	if (!latmon_task_can_stall(task) || !latmon_filter_passes(filter, task, slot))
 		return false;
 	/* Starting and stopping a monitor sleeps uninterruptibly, and writing a capture may. */
-	for (i = 0; i < LATMON_MAX_MONITORS; i++)
-		if (READ_ONCE(latmon_readers[i]) == task_tgid(task))
+	for (left = READ_ONCE(reader_bits); left; left &= left - 1)
+		if (READ_ONCE(readers[__ffs(left)]) == task_tgid(task))
 			return filter && has_id(filter, task, slot);
 	return true;
 }

@@ -42,7 +42,7 @@ static inline bool latmon_filter_passes(const struct latmon_task_filter *filter,
 bool latmon_filter_passes_user(const struct latmon_task_filter *filter, struct task_struct *task,
 			       const struct latmon_slot *slot);
 
-/* By monitor index, the processes that have the device open. Only compared. */
-extern const struct pid *latmon_readers[LATMON_MAX_MONITORS];
+/* @pid is the process that has the monitor with @index open, or NULL. */
+void latmon_filter_set_reader(unsigned int index, const struct pid *pid);
 
 #endif /* _LATMON_FILTER_H */

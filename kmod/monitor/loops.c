@@ -134,6 +134,18 @@ static void describe_cycle(struct latmon_delay *delay, const struct latmon_stage
 	delay->deadline_ns = deadline_ns;
 }
 
+/* Not inline, so that other cycles do not clear @delay. */
+static noinline void record_miss(struct latmon_monitor_cpu *mcpu, struct latmon_counters *counters,
+				 struct latmon_thread *thread, const struct latmon_stage *stage,
+				 u64 deadline_ns, u8 flags, u64 now)
+{
+	struct latmon_delay delay;
+
+	describe_cycle(&delay, stage, current, thread->finder.chosen->id.nr, deadline_ns, now);
+	delay.sleep.flags = flags;
+	latmon_outlier_delay(mcpu, counters, thread->slot, current, &delay);
+}
+
 /* @flags are those of its record. A cycle that began before a suspend is none. */
 void latmon_thread_count(struct latmon_monitor_cpu *mcpu, struct latmon_thread *thread,
 			 const struct latmon_stage *stage, u8 flags, u64 now)
@@ -142,7 +154,6 @@ void latmon_thread_count(struct latmon_monitor_cpu *mcpu, struct latmon_thread *
 	const u64 deadline_ns = latmon_deadline_of(monitor->cycles, current);
 	struct latmon_counters *counters = READ_ONCE(mcpu->counters);
 	const u64 ns = stage->end_ns - stage->release_ns;
-	struct latmon_delay delay;
 	struct latmon_loop *row;
 
 	if (stage->release_ns < mcpu->since_ns || !deadline_ns ||
@@ -161,11 +172,8 @@ void latmon_thread_count(struct latmon_monitor_cpu *mcpu, struct latmon_thread *
 	} else {
 		atomic_inc(&counters->loops->unfollowed);
 	}
-	if (likely(ns <= deadline_ns))
-		return;
-	describe_cycle(&delay, stage, current, thread->finder.chosen->id.nr, deadline_ns, now);
-	delay.sleep.flags = flags;
-	latmon_outlier_delay(mcpu, counters, thread->slot, current, &delay);
+	if (unlikely(ns > deadline_ns))
+		record_miss(mcpu, counters, thread, stage, deadline_ns, flags, now);
 }
 
 void latmon_thread_woken(struct latmon_visit *visit, const struct latmon_thread *thread,

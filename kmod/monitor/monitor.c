@@ -35,7 +35,7 @@ static bool add_to_list(struct latmon_monitor *monitor)
 		__set_bit(monitor->index, &open_indexes);
 		monitor->id = ++last_id;
 		monitor->owner.pid = get_pid(task_tgid(current));
-		WRITE_ONCE(latmon_readers[monitor->index], monitor->owner.pid);
+		latmon_filter_set_reader(monitor->index, monitor->owner.pid);
 		monitor->owner.uid = current_euid();
 		memcpy(monitor->owner.comm, current->comm, LATMON_COMM_LEN);
 		list_add_tail(&monitor->link, &open_monitors);
@@ -225,7 +225,7 @@ void latmon_monitor_destroy(struct latmon_monitor *monitor)
 			latmon_monitor_cpu_destroy(monitor->mcpus[cpu]);
 	unprepare(monitor);
 	latmon_filter_destroy(monitor->filter);
-	WRITE_ONCE(latmon_readers[monitor->index], NULL);
+	latmon_filter_set_reader(monitor->index, NULL);
 	put_pid(monitor->owner.pid);
 	put_pid_ns(monitor->pid_ns);
 	free_cpumask_var(monitor->cpus);

@@ -13,6 +13,7 @@
 struct compact_control;
 #include <trace/events/compaction.h>
 
+#include "monitor/cycles.h"
 #include "monitor/events.h"
 #include "monitor/filter.h"
 #include "monitor/rows.h"
@@ -74,22 +75,30 @@ static void end_stall(struct latmon_slot *slot, struct task_struct *task,
 	latmon_read_unlock(cpu);
 }
 
-void latmon_stalls_switch_in(struct latmon_slot *slot, struct task_struct *task, u64 now)
+/* Not inline, so that other switches do not clear @delay. */
+static noinline void end_sleep(struct latmon_slot *slot, struct task_struct *task, u64 now)
 {
-	const struct latmon_stall_state *state = &slot->stall;
-	const bool logged = state->reclaims || atomic_read(&state->waiters);
-	const u64 start_ns = state->reclaims ? 0 : latmon_stall_start(slot);
+	const u64 start_ns = latmon_stall_start(slot);
 	struct latmon_delay delay;
 
-	if (logged || start_ns)
-		latmon_off_cpu_capture(&delay, task, task_pt_regs(task), slot, now);
-	if (logged)
-		latmon_holder_log(slot, task, &delay);
+	latmon_off_cpu_capture(&delay, task, task_pt_regs(task), slot, now);
 	/* A frozen task whose timer was not due before the thaw has lost nothing. */
 	if (start_ns && start_ns <= delay.legs[1].start_ns) {
 		delay.sleep.start_ns = start_ns;
 		end_stall(slot, task, &delay);
 	}
+}
+
+void latmon_stalls_switch_in(struct latmon_slot *slot, struct task_struct *task, u64 now)
+{
+	const struct latmon_stall_state *state = &slot->stall;
+
+	if (latmon_cycles_are_followed())
+		latmon_cycles_switch_in(task, slot, now);
+	if (state->reclaims || atomic_read(&state->waiters))
+		latmon_holder_switch_in(slot, task, now);
+	if (state->reason && !state->reclaims)
+		end_sleep(slot, task, now);
 	latmon_stall_switch_in(slot, task, now);
 }
 

@@ -140,11 +140,10 @@ void latmon_switches_follow(int change)
 
 void latmon_switches_feed(struct task_struct *prev, struct task_struct *next, u64 now)
 {
-	const struct switch_args args = {
+	struct switch_args args = {
 		.prev = prev,
 		.next = next,
 		.prev_slot = latmon_current_slot(),
-		.next_slot = next->pid ? latmon_table_find(&latmon_tasks, next) : NULL,
 		.now = now,
 	};
 	struct latmon_cpu *cpu = this_cpu_ptr(&latmon_cpus);
@@ -152,9 +151,12 @@ void latmon_switches_feed(struct task_struct *prev, struct task_struct *next, u6
 
 	if (unlikely(READ_ONCE(cpu->interrupted)))
 		latmon_interrupted_flush();
+	if (cpu->followed)
+		latmon_cycles_switch_out(prev, args.prev_slot, now);
+	if (!READ_ONCE(cpu->streams))
+		return;
+	args.next_slot = next->pid ? latmon_table_find(&latmon_tasks, next) : NULL;
 	latmon_read_lock(cpu);
-	if (latmon_cycles_are_followed())
-		latmon_cycles_switch(prev, args.prev_slot, next, args.next_slot, now);
 	if (latmon_syscalls_are_followed())
 		latmon_syscalls_switch(prev, args.prev_slot, args.next_slot, now);
 	latmon_for_each_monitor_cpu(mcpu, cpu) {

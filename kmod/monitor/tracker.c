@@ -101,17 +101,6 @@ static size_t trace_memory(void)
 	return bytes;
 }
 
-static int start_cycles(void)
-{
-	latmon_switches_follow(1);
-	return 0;
-}
-
-static void stop_cycles(void)
-{
-	latmon_switches_follow(-1);
-}
-
 /* Wakers are noted along with the CPU traces, so switches need those. Cycles need stalls' reasons. */
 #define NEED_TRACES                                                                    \
 	(LATMON_CONFIG_CAUSES | LATMON_CONFIG_SWITCHES | LATMON_CONFIG_INTERRUPTIONS | \
@@ -133,7 +122,7 @@ static struct layer {
 	{ LATMON_CONFIG_STALLS | LATMON_CONFIG_CYCLES, latmon_stalls_start, latmon_stalls_stop },
 	{ LATMON_CONFIG_INTERRUPTIONS, .probes = { latmon_interruption_probes } },
 	{ LATMON_CONFIG_NOISE, .probes = { latmon_sender_probes } },
-	{ LATMON_CONFIG_CYCLES, start_cycles, stop_cycles, .probes = { latmon_cycle_probes } },
+	{ LATMON_CONFIG_CYCLES, .probes = { latmon_cycle_probes } },
 	{ LATMON_CONFIG_REQUESTS, .probes = { latmon_request_probes } },
 };
 

@@ -18,8 +18,9 @@ struct latmon_cpu {
 	u64 untracked;
 	union {
 		struct {
-			u16 streams;	 /* how many want to see every switch */
-			u16 interrupted; /* its task has an interruption that the next switch ends */
+			u16 streams;	  /* how many want to see every switch */
+			bool interrupted; /* its task has an interruption that the next switch ends */
+			bool followed;	  /* its task is followed for its cycles */
 		};
 		u32 switch_work;
 	};

@@ -10,6 +10,16 @@
 /* A running holder is sampled after 262 us, and then whenever that time has doubled. */
 #define FIRST_SAMPLE_ORDER 18
 
+/* Returns the link to @place, which is the one that was appended. */
+static u32 commit_entry(struct latmon_cpu_trace *trace, struct latmon_holder_entry *place,
+			struct task_struct *task)
+{
+	latmon_identity_capture(&place->task, task);
+	latmon_log_commit(&trace->holders);
+	return (smp_processor_id() + 1) << LATMON_LINK_BITS |
+	       (trace->holders.count - 1) % BIT(LATMON_LINK_BITS);
+}
+
 /* With interrupts off. The caller sets all of @entry but its task. Returns the link to it. */
 static u32 log_entry(struct task_struct *task, const struct latmon_holder_entry *entry)
 {
@@ -20,10 +30,25 @@ static u32 log_entry(struct task_struct *task, const struct latmon_holder_entry 
 		return LATMON_LINK_LOST;
 	place = latmon_log_append(&trace->holders);
 	*place = *entry;
-	latmon_identity_capture(&place->task, task);
-	latmon_log_commit(&trace->holders);
-	return (smp_processor_id() + 1) << LATMON_LINK_BITS |
-	       (trace->holders.count - 1) % BIT(LATMON_LINK_BITS);
+	return commit_entry(trace, place, task);
+}
+
+/* Each cycle of a loop comes here, so the entry is made in its place. */
+void latmon_holder_switch_in(struct latmon_slot *slot, struct task_struct *task, u64 now)
+{
+	struct latmon_cpu_trace *trace = latmon_cpu_trace_of(this_cpu_ptr(&latmon_cpus));
+	struct latmon_holder_entry *place;
+	u32 link = LATMON_LINK_LOST;
+
+	if (trace) {
+		place = latmon_log_append(&trace->holders);
+		latmon_off_cpu_capture(&place->delay, task, task_pt_regs(task), slot, now);
+		place->previous = READ_ONCE(slot->stall.last_link);
+		place->stack = 0;
+		place->lock = 0;
+		link = commit_entry(trace, place, task);
+	}
+	WRITE_ONCE(slot->stall.last_link, link);
 }
 
 void latmon_holder_log(struct latmon_slot *slot, struct task_struct *task,
@@ -79,18 +104,13 @@ static bool passes_on(const struct latmon_slot *slot, struct task_struct *task,
 	       release.lock == lock_address(&slot->stall, task);
 }
 
-void latmon_holder_waking(struct latmon_slot *slot, struct task_struct *task, u64 now)
+/* Not inline, so that other wakings do not clear @release. */
+static noinline void note_release(struct latmon_slot *slot, struct task_struct *task, u64 now)
 {
 	struct latmon_holder_entry release = { .previous = LATMON_LINK_LOST };
+	const struct latmon_slot *own = latmon_stall_own_slot();
 	struct latmon_stall_state *state = &slot->stall;
-	const struct latmon_slot *own;
 
-	if (task->jobctl & JOBCTL_TRAP_FREEZE && !READ_ONCE(state->reason))
-		state->cut_short = true;
-	/* Pairs with the release in latmon_stall_sleep(). */
-	if (!in_task() || smp_load_acquire(&state->reason) != LATMON_CAUSE_LOCK)
-		return;
-	own = latmon_stall_own_slot();
 	if (!own || !is_release(state, task))
 		return;
 	if (state->owner == current) {
@@ -108,6 +128,17 @@ void latmon_holder_waking(struct latmon_slot *slot, struct task_struct *task, u6
 	latmon_delay_empty(&release.delay, now);
 	release.lock = lock_address(state, task);
 	WRITE_ONCE(state->holder_link, log_entry(current, &release));
+}
+
+void latmon_holder_waking(struct latmon_slot *slot, struct task_struct *task, u64 now)
+{
+	struct latmon_stall_state *state = &slot->stall;
+
+	if (task->jobctl & JOBCTL_TRAP_FREEZE && !READ_ONCE(state->reason))
+		state->cut_short = true;
+	/* Pairs with the release in latmon_stall_sleep(). */
+	if (in_task() && smp_load_acquire(&state->reason) == LATMON_CAUSE_LOCK)
+		note_release(slot, task, now);
 }
 
 void latmon_holder_sample(struct latmon_slot *slot, struct pt_regs *regs, u64 now)

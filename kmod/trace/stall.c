@@ -53,7 +53,10 @@ void latmon_stall_update_path(struct latmon_slot *slot, struct task_struct *task
 {
 	struct latmon_stall_state *state = &slot->stall;
 
-	latmon_stall_note_real_time(task);
+	if (is_real_time(task) && !READ_ONCE(state->had_rt)) {
+		latmon_stall_note_real_time(task);
+		WRITE_ONCE(state->had_rt, true);
+	}
 	/* The probes that would end these are gone. */
 	if (!READ_ONCE(latmon_stalls_wanted)) {
 		state->reclaims = 0;

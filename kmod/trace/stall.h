@@ -124,6 +124,9 @@ u64 latmon_stall_excused_until(const struct latmon_delay *delay, struct task_str
 
 /* holders.c */
 
+/* Logs the time that @task was off the CPU. */
+void latmon_holder_switch_in(struct latmon_slot *slot, struct task_struct *task, u64 now);
+
 /* At the end of @delay, of a task that is on this CPU. */
 void latmon_holder_log(struct latmon_slot *slot, struct task_struct *task,
 		       const struct latmon_delay *delay);

@@ -149,7 +149,8 @@ dashboard_queries() {
 			>/tmp/prometheus.yml
 		hold victim wait --time 3ms --count 20 --prio 10 --cgroup watched
 		preload /usr/bin/prometheus
-		start serve.txt latmon serve --cgroup /watched
+		start serve.txt latmon serve --cgroup /watched --deadline 1s
+		latmon-load loop --kind nanosleep --period 4s --count 100000 --cgroup watched &
 		GOGC=off prometheus --config.file /tmp/prometheus.yml --storage.tsdb.path /tmp/data \
 			--web.listen-address 127.0.0.1:9090 --log.level warn &
 		server=$!
@@ -157,6 +158,7 @@ dashboard_queries() {
 		play victim
 		await $server has_data recorded 'instance_kind:latmon_wait_seconds:p99_5m>0.001'
 		await $server has_data twice 'rate(latmon_cgroup_wait_seconds_count{name="/watched"}[1h])'
+		await $server has_data cycles 'rate(latmon_cycle_seconds_count{comm="loop"}[1m])>0'
 		query p99 'histogram_quantile(0.99,rate(latmon_wait_seconds_bucket{kind="wakeup"}[1h]))'
 		for expression in "${dashboard[@]}"; do
 			query panel "$expression"

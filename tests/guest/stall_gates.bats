@@ -44,8 +44,7 @@ load guest
 			attempt $command latmon $command --fail-over 300us -- \
 				latmon-load wait --name victim --time 700us --prio 10
 		done
-		read=(dd if=/dev/nullb0 of=/dev/null iflag=direct count=1)
-		"${read[@]}" 2>/dev/null
+		read=(/boot/dd if=/dev/nullb0 of=/dev/null iflag=direct count=1)
 		latmon hist --json --fail-over 8ms -- "${read[@]}" >excused.json
 		attempt later latmon hist --fail-over 8ms -- bash -c \
 			'exec 3</dev/nullb0; read -rt 0.01 <> <(:); read -rn1 -t1 -d "" <&3; true'

@@ -89,7 +89,7 @@ pid_t start_actor(const struct role *role, void (*act)(const void *), const void
 }
 
 /* Its stack is small, since assume_role() locks all of it. */
-void start_thread(void *(*act)(void *), const void *script)
+void start_small_thread(void *(*act)(void *), const void *script)
 {
 	pthread_attr_t attributes;
 	pthread_t thread;

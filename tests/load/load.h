@@ -53,7 +53,7 @@ void sleep_for(int64_t length_ns);
 void pin(pid_t pid, int cpu);
 void assume_role(const struct role *role);
 pid_t start_actor(const struct role *role, void (*act)(const void *), const void *script);
-void start_thread(void *(*act)(void *), const void *script);
+void start_small_thread(void *(*act)(void *), const void *script);
 void stop_actor(pid_t pid);
 void *shared_memory(size_t size);
 void write_file(const char *path, const char *text);

@@ -260,9 +260,9 @@ static void run_loop(const struct settings *settings, bool triggers)
 	if (pipe(loop.pipe) || sem_init(&loop.semaphore, 0, 0))
 		err(1, "pipe");
 	if (kind->wake)
-		start_thread(drive, &loop);
+		start_small_thread(drive, &loop);
 	if (kind->helped)
-		start_thread(help, &loop);
+		start_small_thread(help, &loop);
 
 	release_ns = kind->wait(&loop);
 	for (long i = 0; i < settings->count; i++) {

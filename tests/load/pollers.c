@@ -48,7 +48,7 @@ static void *unmap_pages(void *script)
 
 void scene_poller(const struct settings *settings)
 {
-	start_thread(unmap_pages, settings);
+	start_small_thread(unmap_pages, settings);
 	sleep_for(5 * SETTLE_NS);
 	scene_hog(settings);
 }

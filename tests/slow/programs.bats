@@ -61,6 +61,6 @@ load ../guest/guest
 		stop noise
 		kill ${pid[hog]}
 	EOF
-	check '$noise.sources[0] | [.cause, .name] | is(["task", "hog"])'
+	check '$noise.sources | max_by(.max_ns) | [.cause, .name] | is(["task", "hog"])'
 	check '$noise.max_ns | accounts_for($own.thread["0"].max | us)'
 }
