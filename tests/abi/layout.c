@@ -130,6 +130,49 @@ AT(latmon_row, hist, 48);
 AT(latmon_row, stall_ns, 768);
 AT(latmon_row, later_hist, 816);
 
+SIZE(latmon_cycle, 160);
+AT(latmon_cycle, release_ns, 128);
+AT(latmon_cycle, deadline_ns, 136);
+AT(latmon_cycle, syscall, 144);
+AT(latmon_cycle, holder_offset, 148);
+AT(latmon_cycle, holder_size, 150);
+AT(latmon_cycle, holder_count, 152);
+
+SIZE(latmon_request, 56);
+AT(latmon_request, time_ns, 8);
+AT(latmon_request, task, 16);
+
+SIZE(latmon_cycle_hist, 1048);
+AT(latmon_cycle_hist, min_ns, 8);
+AT(latmon_cycle_hist, max_ns, 16);
+AT(latmon_cycle_hist, buckets, 24);
+
+SIZE(latmon_loop, 1152);
+AT(latmon_loop, task, 8);
+AT(latmon_loop, last_ns, 48);
+AT(latmon_loop, object, 56);
+AT(latmon_loop, deadline_ns, 64);
+AT(latmon_loop, period_ns, 72);
+AT(latmon_loop, periodic, 80);
+AT(latmon_loop, missed, 88);
+AT(latmon_loop, syscall, 96);
+AT(latmon_loop, flags, 100);
+AT(latmon_loop, hist, 104);
+
+SIZE(latmon_source, 112);
+AT(latmon_source, type, 4);
+AT(latmon_source, name, 8);
+AT(latmon_source, callback, 32);
+AT(latmon_source, count, 40);
+AT(latmon_source, sum_ns, 48);
+AT(latmon_source, max_ns, 56);
+AT(latmon_source, sender, 64);
+AT(latmon_source, sent, 104);
+
+SIZE(latmon_traits, 264);
+AT(latmon_traits, policies, 256);
+AT(latmon_traits, min_prio, 260);
+
 SIZE(latmon_info, 72);
 AT(latmon_info, abi_version, 4);
 AT(latmon_info, version, 8);
@@ -151,6 +194,9 @@ AT(latmon_config, threshold_ns, 16);
 AT(latmon_config, ring_size, 40);
 AT(latmon_config, later_threshold_ns, 64);
 AT(latmon_config, rt_threshold_ns, 128);
+AT(latmon_config, deadline_ns, 192);
+AT(latmon_config, loop_object, 200);
+AT(latmon_config, loop_syscall, 208);
 
 SIZE(latmon_cpus, 24);
 AT(latmon_cpus, set, 4);
@@ -163,6 +209,7 @@ AT(latmon_rule, value, 4);
 SIZE(latmon_filter, 16);
 AT(latmon_filter, count, 4);
 AT(latmon_filter, rules, 8);
+AT(latmon_filter, traits, 16);
 
 SIZE(latmon_snapshot, 40);
 AT(latmon_snapshot, flags, 4);
@@ -172,6 +219,8 @@ AT(latmon_snapshot, untracked, 24);
 AT(latmon_snapshot, unfinished, 32);
 AT(latmon_snapshot, failed_cpus, 36);
 AT(latmon_snapshot, stalled, 60);
+AT(latmon_snapshot, overdue, 64);
+AT(latmon_snapshot, unfollowed, 68);
 
 SIZE(latmon_fetch, 40);
 AT(latmon_fetch, part, 4);
@@ -199,5 +248,5 @@ AT(latmon_spike, delay_ns, 24);
 AT(latmon_spike, skipped, 32);
 
 _Static_assert(LATMON_IOC_GET_INFO == 0xb940 && LATMON_IOC_GET_SYMBOL == 0xb94a, "ioctls moved");
-_Static_assert(LATMON_IOC_SET_TRIGGER == 0xb94b && LATMON_IOC_THAW == 0xb94e, "ioctls moved");
+_Static_assert(LATMON_IOC_SET_TRIGGER == 0xb94b && LATMON_IOC_FIRE == 0xb94f, "ioctls moved");
 _Static_assert(LATMON_MMAP_RING(5) == 0x140100000, "rings moved");
