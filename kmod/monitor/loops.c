@@ -249,6 +249,7 @@ bool latmon_cycles_overdue(struct latmon_cycles *cycles, struct task_struct *tas
 		if (++tries > 16)
 			return false;
 		seq = raw_read_seqcount_begin(&thread->seq);
+		/* The retry finds out if the thread has written meanwhile. */
 		nr = data_race(find_open_cycle(&stage, thread, task, since_ns, now));
 	} while (read_seqcount_retry(&thread->seq, seq));
 	if (nr == LATMON_NONE || stage.release_ns < since_ns || stage.begin_ns > now ||

@@ -23,7 +23,7 @@
 
 static_assert(LATMON_MAX_STALL_RECORD >= LATMON_MAX_WAIT_RECORD);
 
-static_assert(LATMON_STALL_HOLDERS_OFFSET >= sizeof(struct latmon_cycle));
+static_assert(sizeof(struct latmon_cycle) <= LATMON_STALL_HOLDERS_OFFSET);
 
 static inline enum latmon_record_type latmon_delay_type(const struct latmon_delay *delay)
 {

@@ -141,8 +141,8 @@ struct latmon_monitor_cpu {
 	struct latmon_samples samples;
 	struct rcu_head rcu;
 	struct latmon_counters buffers[2];
-	u64 extras
-		[]; /* the counters' system calls, sources and microseconds, then the pending waits */
+	/* The counters' system calls, sources and microseconds, then the pending waits. */
+	u64 extras[];
 };
 
 struct latmon_notify {

@@ -19,7 +19,6 @@
 #include "compat.h"
 #include "trace/interrupted.h"
 #include "trace/resched.h"
-#include "trace/timers.h"
 
 /* About what it takes to leave one interrupt and enter the next. */
 #define MAX_GAP_NS (2 * NSEC_PER_USEC)
@@ -176,7 +175,7 @@ static bool softirq_follows(struct latmon_interrupted *state, const struct latmo
 	return state->softirqs;
 }
 
-void latmon_interrupted_exit(u32 type, u64 now)
+bool latmon_interrupted_exit(u32 type, u64 now)
 {
 	struct latmon_interrupted *state = this_cpu_ptr(&latmon_interrupted);
 	struct latmon_interruption *open = &state->open;
@@ -184,19 +183,19 @@ void latmon_interrupted_exit(u32 type, u64 now)
 	struct latmon_piece piece;
 
 	if ((handler && handler->longest.type != type) || !latmon_handler_exit(open, now, &piece))
-		return;
+		return false;
 	report_piece(state, &piece);
 	state->has_sender = false;
 	if (open->depth)
-		return;
+		return false;
 	state->until_ns = now + LATMON_MIN_STAY_NS;
 	if (softirq_follows(state, &piece))
-		return;
-	if (open->end_ns - open->start_ns < READ_ONCE(state->wish.threshold_ns) ||
-	    open->rounds >= STORM_ROUNDS)
-		state->until_ns = now + MAX_GAP_NS;
-	else if (latmon_timers_next_due(now) == now)
-		latmon_interrupted_flush();
+		return false;
+	if (open->end_ns - open->start_ns >= READ_ONCE(state->wish.threshold_ns) &&
+	    open->rounds < STORM_ROUNDS)
+		return true;
+	state->until_ns = now + MAX_GAP_NS;
+	return false;
 }
 
 void latmon_interrupted_callback(const void *callback, const void *key)

@@ -64,10 +64,11 @@ extern const struct latmon_probe latmon_interruption_probes[], latmon_sender_pro
 void latmon_interruptions_wish(unsigned int cpu, const struct latmon_interruption_wish *wish);
 void latmon_interruptions_settle(unsigned int cpu);
 
-/* With interrupts off, as are the next two. @nested says that it came within another handler. */
+/* With interrupts off, as are the next three. @nested says that it came within another handler. */
 void latmon_interrupted_enter(u32 type, u32 name, bool nested, bool ipi, u64 now);
-void latmon_interrupted_exit(u32 type, u64 now);
-/* Before a switch, if &latmon_cpu.interrupted is set. */
+/* Returns whether the interruption is over now, unless a timer is due. */
+bool latmon_interrupted_exit(u32 type, u64 now);
+/* Then, and before a switch if &latmon_cpu.interrupted is set. */
 void latmon_interrupted_flush(void);
 
 void latmon_interrupted_nmi(u64 ns);

@@ -87,6 +87,13 @@ static void enter_irq(struct latmon_cpu_trace *trace, u32 name, bool may_request
 	latmon_history_irq_enter(&trace->history, name, now);
 }
 
+static __always_inline void exit_interruption(u32 type, u64 now)
+{
+	if (latmon_in_interruption() && latmon_interrupted_exit(type, now) &&
+	    latmon_timers_next_due(now) == now)
+		latmon_interrupted_flush();
+}
+
 static void exit_irq(void)
 {
 	struct latmon_cpu_trace *trace = this_trace();
@@ -103,8 +110,7 @@ static void exit_irq(void)
 		trace->irq_ns = 0;
 		trace->irq_stack = 0;
 	}
-	if (latmon_in_interruption())
-		latmon_interrupted_exit(LATMON_CAUSE_IRQ, now);
+	exit_interruption(LATMON_CAUSE_IRQ, now);
 }
 
 /* With interrupts off. */
@@ -191,8 +197,7 @@ static void note_softirq(u32 name)
 		latmon_history_softirq_enter(&trace->history, name, now);
 	} else if (trace) {
 		latmon_history_softirq_exit(&trace->history, now);
-		if (latmon_in_interruption())
-			latmon_interrupted_exit(LATMON_CAUSE_SOFTIRQ, now);
+		exit_interruption(LATMON_CAUSE_SOFTIRQ, now);
 	}
 	local_irq_restore(flags);
 }

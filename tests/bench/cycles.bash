@@ -17,7 +17,6 @@ cycle_row() {
 	call=$cost
 	launch cyclictest.out has_two_threads cyclictest --quiet --mlockall --priority 80 \
 		--threads=1 --affinity=0 --interval 200
-	events=0
 	measure spin
 	stop_tools
 	if [[ -z $bare_cycle ]]; then

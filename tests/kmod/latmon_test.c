@@ -20,7 +20,6 @@
 #include <linux/mutex.h>
 #include <linux/seq_file.h>
 #include <linux/uaccess.h>
-#include <linux/version.h>
 
 #define MAX_STALL_US (2 * USEC_PER_SEC)
 /* How long before a timed start the writer wakes, so that its own wakeup cannot make it late. */
@@ -289,7 +288,7 @@ static int __init latmon_test_init(void)
 		irq_free_desc(test_irq);
 		return err;
 	}
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0)
+#ifdef HAVE_HRTIMER_SETUP
 	hrtimer_setup(&spinning_timer, latmon_test_timer, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_REL_PINNED_HARD);
 #else

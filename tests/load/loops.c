@@ -235,12 +235,7 @@ static __always_inline int64_t compute(int64_t length_ns)
 	return lost_ns;
 }
 
-static __attribute__((noipa)) int64_t update_outputs(int64_t length_ns)
-{
-	return compute(length_ns);
-}
-
-static __attribute__((noipa)) int64_t plan_path(int64_t length_ns)
+static __attribute__((noinline)) int64_t plan_path(int64_t length_ns)
 {
 	return compute(length_ns);
 }
@@ -274,7 +269,7 @@ static void run_loop(const struct settings *settings, bool triggers)
 		}
 
 		const int64_t lost_ns =
-			slow ? plan_path(settings->time_ns) : update_outputs(settings->work_ns);
+			slow ? plan_path(settings->time_ns) : compute(settings->work_ns);
 		const int64_t ns = now_ns() - release_ns;
 
 		missed += ns > settings->period_ns / 2;

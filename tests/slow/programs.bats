@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # A control loop, an audio server and a poller that other people wrote, against their own logs.
+# shellcheck disable=SC2016 # jq expands them
 
 load ../guest/guest
 

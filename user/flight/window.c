@@ -88,7 +88,7 @@ void window_add_signal(struct window *window, uint64_t time_ns)
 	const struct ring_copy *first = window->rings;
 	const struct latmon_request request = {
 		.header = { LATMON_RECORD_REQUEST, sizeof(request),
-			    first && peek(first) ? peek(first)->cpu : 0 },
+			    window->ring_count && peek(first) ? peek(first)->cpu : 0 },
 		.time_ns = time_ns,
 		.task = { .tid = LATMON_NONE, .pid = LATMON_NONE },
 	};

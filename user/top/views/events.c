@@ -89,9 +89,9 @@ static void row_add_reason(struct row *row, const struct scene *scene)
 static void add_event_row(const struct scene *scene, struct table *table, struct outlier *outlier)
 {
 	const struct latmon_record *record = outlier->record;
+	struct row *row = table_add(table, outlier->serial);
 	const struct latmon_wait *wait = record_as_delay(record);
 	const char *kind = kind_name(wait ? wait->kind : LATMON_KIND_TICK);
-	struct row *row = table_add(table, outlier->serial);
 
 	if (wait && (wait->flags & LATMON_WAIT_UNFINISHED))
 		kind = record_as_stall(record) ? "stalled" :
