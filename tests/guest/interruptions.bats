@@ -41,7 +41,7 @@ load guest
 # counts.jsonl has that CPU's interrupts before noise starts, twice while it runs, and after it.
 watch_poller() {
 	[[ $KERNEL != *arm64 ]] || skip "arm64 flushes other CPUs' TLBs without an interrupt"
-	guest --shift 3 "$@" <<-'EOF'
+	guest --shift 3 --append irqaffinity=0 "$@" <<-'EOF'
 		count() {
 			/boot/awk 'NR > 1 && NF > 3 { printf "%s\"%s\":%d", n++ ? "," : "{", $1, $3 }
 				END { print "}" }' /proc/interrupts >>counts.jsonl
@@ -79,7 +79,7 @@ watch_poller() {
 
 @test "on a nohz_full CPU noise names the sender of each shootdown, and adds no interrupt" {
 	[[ $KERNEL != 5.10 ]] || skip "Debian's 5.10 is built without nohz_full"
-	watch_poller --append "nohz_full=1 irqaffinity=0"
+	watch_poller --append nohz_full=1
 	check '$counts[2] | with_entries(.value -= $counts[1][.key]) | del(.["CAL:", "TLB:"]) |
 		with_entries(select(.value > 0)) | is({})'
 	check '$events | map(select(.type == "interruption" and .causes[0].name == "tlb_shootdown")) |
