@@ -3,6 +3,7 @@
 #ifndef LATMON_RECORD_LABELS_H
 #define LATMON_RECORD_LABELS_H
 
+#include "base/error.h"
 #include "record/names.h"
 #include "record/record.h"
 
@@ -52,6 +53,18 @@ struct label priority_label(const struct latmon_task *task);
  * Returns whether it is a container or a pod.
  */
 bool cgroup_short_name(char *buffer, size_t size, const char *path);
+
+/*
+ * Finds the one cgroup that @name means among @paths and their ancestors. The first to fit counts:
+ * a path, with or without its first slash or "/sys/fs/cgroup"; a short name; a service without
+ * ".service"; another unit without its suffix. *@found is its path, for the caller to free.
+ * Fails with -ENOENT or -ENOTUNIQ, and lists what would match.
+ */
+int cgroup_match(const char *name, const char *const *paths, size_t count, char **found,
+		 struct error *error);
+
+/* Whether @path is @ancestor or lies below it. */
+bool cgroup_is_within(const char *path, const char *ancestor);
 
 /* The path, or "cgroup 1234" for one that was never seen. A container gets its short name. */
 struct label cgroup_label(const struct names *names, uint64_t cgroup_id);
