@@ -68,6 +68,7 @@ delays() {
 
 		cp -r paced capped
 		cp paced/*-14*us.latmon capped/mine.latmon
+		cp capped/mine.latmon capped/spike-19980101T000000.000000Z-99000us.latmon
 		echo precious >capped/spike-19990101T000000.000000Z-1us.latmon
 		fly -o capped --capture-gap 0 --max-captures 2 2>capped_said.txt
 		for ms in 17 15; do hog $ms; done

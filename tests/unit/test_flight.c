@@ -76,8 +76,8 @@ TEST(a_capture_is_kept_exactly_if_it_fits_beside_the_worse_ones)
 		const uint64_t max_count = 1 + random_below(12), max_bytes = random_below(600);
 
 		for (size_t i = 0; i < ARRAY_SIZE(all); i++) {
-			all[i] = (struct stored_capture){ "", random_below(8), random_below(150),
-							  false };
+			all[i] = (struct stored_capture){ .delay_us = random_below(8),
+							  .size = random_below(150) };
 			snprintf(all[i].name, sizeof(all[i].name), "%02zu", i * 5 % 12);
 		}
 		keep_worst(all, ARRAY_SIZE(all), max_count, max_bytes);

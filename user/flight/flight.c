@@ -146,6 +146,7 @@ int flight_open(struct flight **flight, const struct flight_options *wanted,
 	new->store.fd = -1;
 	new->store.max_captures = wanted->max_captures;
 	new->store.max_bytes = wanted->max_bytes;
+	new->store.age_out_ns = wanted->age_out_ns;
 	err = prepare(new) ?: start(new, child ?: &none);
 	if (err)
 		flight_close(new);

@@ -14,6 +14,7 @@ struct flight_options {
 	uint64_t before_ns, after_ns;
 	uint64_t gap_ns;
 	uint64_t max_captures, max_bytes;
+	uint64_t age_out_ns; /* or LATMON_NEVER */
 	const char *directory;
 	const char *program; /* or NULL */
 };

@@ -65,6 +65,14 @@ static int parse_max_disk(void *target, const char *argument, struct error *erro
 	return 0;
 }
 
+static int parse_age_out(void *target, const char *argument, struct error *error)
+{
+	uint64_t *ns = &((struct flight_options *)target)->age_out_ns;
+
+	*ns = LATMON_NEVER;
+	return text_is_word(argument, "none") ? 0 : duration_parse(argument, ns, error);
+}
+
 /* A mistake would otherwise show at the first spike, days later. */
 static int parse_program(void *target, const char *argument, struct error *error)
 {
@@ -89,6 +97,10 @@ const struct option_spec flight_option_specs[] = {
 	  parse_max_captures },
 	{ "max-disk", 0, "SIZE", "keep only the worst that fit in SIZE (default 256M)",
 	  parse_max_disk },
+	{ "age-out", 0, "T",
+	  "at either cap, first delete captures older than T,\n"
+	  "however bad (default 7d; 'none' for none)",
+	  parse_age_out },
 	{ "on-capture", 0, "PROGRAM", "run PROGRAM with each capture's path, without a shell",
 	  parse_program },
 	{},
@@ -102,6 +114,7 @@ void flight_options_init(struct flight_options *wanted)
 		.gap_ns = 10 * NS_PER_S,
 		.max_captures = 100,
 		.max_bytes = 256 << 20,
+		.age_out_ns = NS_PER_S * 7 * 24 * 3600,
 	};
 }
 

@@ -69,6 +69,8 @@ static int worst_first(const void *left, const void *right)
 {
 	const struct stored_capture *a = left, *b = right;
 
+	if (a->aged || b->aged)
+		return a->aged - b->aged ?: strcmp(b->name, a->name);
 	return three_way(b->delay_us, a->delay_us) ?: strcmp(a->name, b->name);
 }
 
@@ -118,20 +120,36 @@ int store_open(struct store *store, const char *directory, struct error *error)
 	return err;
 }
 
-void store_hold(struct store *store, int fd, uint64_t delay_ns, uint64_t realtime_ns)
+static void name_capture(struct stored_capture *capture, uint64_t realtime_ns)
 {
-	struct stored_capture *pending = &store->pending;
 	const time_t second = (time_t)(realtime_ns / NS_PER_S);
 	char when[sizeof("20260131T235959")] = "";
 	struct tm utc;
 
-	store->pending_fd = fd;
-	*pending = (struct stored_capture){ .delay_us = delay_ns / NS_PER_US,
-					    .size = lseek(fd, 0, SEEK_CUR) };
 	strftime(when, sizeof(when), "%Y%m%dT%H%M%S", gmtime_r(&second, &utc));
-	snprintf(pending->name, sizeof(pending->name),
+	snprintf(capture->name, sizeof(capture->name),
 		 "spike-%s.%06" PRIu64 "Z-%" PRIu64 "us.latmon", when,
-		 (uint64_t)(realtime_ns % NS_PER_S / NS_PER_US), pending->delay_us);
+		 (uint64_t)(realtime_ns % NS_PER_S / NS_PER_US), capture->delay_us);
+}
+
+void store_hold(struct store *store, int fd, uint64_t delay_ns, uint64_t realtime_ns)
+{
+	store->pending_fd = fd;
+	store->pending_realtime_ns = realtime_ns;
+	store->pending = (struct stored_capture){ .delay_us = delay_ns / NS_PER_US,
+						  .size = lseek(fd, 0, SEEK_CUR) };
+	name_capture(&store->pending, realtime_ns);
+}
+
+/* By their names, as a copy or a restore changes a file's times. */
+static void mark_aged(const struct store *store, struct stored_capture *all, size_t count)
+{
+	const uint64_t now = store->pending_realtime_ns;
+	struct stored_capture oldest = {};
+
+	name_capture(&oldest, now - MIN(now, store->age_out_ns));
+	for (size_t i = 0; i < count; i++)
+		all[i].aged = strcmp(all[i].name, oldest.name) < 0;
 }
 
 static bool is_from_flight_recorder(int directory, const char *name)
@@ -230,6 +248,7 @@ int store_save(struct store *store, struct error *error)
 		if (recognize(store->fd, entry->d_name, &found))
 			*array_append(all, count) = found;
 	closedir(entries);
+	mark_aged(store, all, count);
 	*array_append(all, count) = store->pending;
 	code = save_among(store, all, count);
 	free(all);

@@ -39,19 +39,25 @@ struct stored_capture {
 	uint64_t delay_us;
 	uint64_t size;
 	bool keep;
+	bool aged;
 };
 
-/* Sorts them worst first, older before newer, and keeps each that fits beside those before it. */
+/*
+ * Sorts them worst first, older before newer, but the aged ones last and newest first. Keeps each
+ * that fits beside those before it.
+ */
 void keep_worst(struct stored_capture *all, size_t count, uint64_t max_count, uint64_t max_bytes);
 
-/* Set the caps, with @fd -1. */
+/* Set the caps and the age, with @fd -1. */
 struct store {
 	uint64_t max_captures, max_bytes;
+	uint64_t age_out_ns;	  /* those from so long before the pending one are aged */
 	int fd;			  /* locked, so that no other recorder counts or deletes there */
 	char directory[PATH_MAX]; /* absolute */
 
 	/* In memory, so that its size is known before any disk is spent on it. */
 	struct stored_capture pending;
+	uint64_t pending_realtime_ns;
 	int pending_fd;
 };
 
@@ -62,8 +68,8 @@ int store_open(struct store *store, const char *directory, struct error *error);
 void store_hold(struct store *store, int fd, uint64_t delay_ns, uint64_t realtime_ns);
 
 /*
- * Saves that one, whole or not at all, and then deletes the milder ones that the caps have no room
- * for. Its @keep stays false if they have none for it.
+ * Saves that one, whole or not at all, and then deletes the aged and milder ones that the caps have
+ * no room for. Its @keep stays false if they have none for it.
  */
 int store_save(struct store *store, struct error *error);
 
