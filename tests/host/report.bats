@@ -42,6 +42,17 @@ events() {
 	done
 }
 
+@test "--by process has a row for each process, in every format" {
+	for file in "$capture" "$dump"; do
+		holds '.per_process[] | select(.comm == "audio") | (has("tid") | not) and
+			(.wakeup.max_ns - 5026864 | fabs) < 71000' "$file" --view hist --by process
+		run -0 "$latmon" report "$file" --view hist --by process --top 1
+		[[ $output == *$'\nProcess '*$'\nstalled 184 '* ]]
+		run -0 "$latmon" report "$file" --view hist --by process --format csv
+		[[ $output == *$'\nprocess,,,184,stalled,'* ]]
+	done
+}
+
 @test "a capture states its origin and its change of period" {
 	holds '.capture | .host == "example" and .preemption == "voluntary" and .records == 299 and
 		.settings.period_ns == 1000000 and [.period_changes[].period_ns] == [2000000] and
@@ -154,7 +165,7 @@ events() {
 }
 
 @test "every row of CSV has its header's columns" {
-	for view in summary 'hist --by cpu,task,cgroup' events culprits; do
+	for view in summary 'hist --by cpu,task,process,cgroup' events culprits; do
 		# shellcheck disable=SC2086 # several words
 		"$latmon" report "$capture" --view $view --format csv |
 			awk -F, 'NR == 1 { n = NF } NF != n || !/\r$/ { bad = 1 } END { exit bad || NR < 3 }'

@@ -52,6 +52,38 @@ TEST(a_forking_host_keeps_its_worst_task_and_every_wait)
 	stats_clear(&total);
 }
 
+TEST(a_process_has_all_its_threads_even_those_past_the_limit)
+{
+	static struct latmon_row rows[ROWS];
+	const struct interval interval = { .snapshot.end_ns = 1, .rows = rows, .row_count = ROWS };
+	const uint32_t pids[] = { 5002, 70000, LATMON_NONE };
+	struct stats total = {}, part = {};
+	uint64_t sums[3] = {};
+	uint32_t tid = 1;
+
+	stats_keep_processes = true;
+	for (int round = 0; round < 12; round++) {
+		for (size_t i = 0; i < ROWS; i++, tid++) {
+			const uint64_t ns = tid % 3 == 1 ? 700 : 1 + random_below(600);
+
+			rows[i] = one_wait(tid, 1, ns);
+			rows[i].task.tid = tid;
+			rows[i].task.pid = pids[(tid + 2) % 3];
+			sums[(tid + 2) % 3] += ns;
+		}
+		stats_add_interval(&part, &interval);
+		stats_merge(&total, &part);
+		stats_clear(&part);
+	}
+	stats_keep_processes = false;
+	assert_int_equal(row_table_length(&total.processes), 3);
+	for (size_t i = 0; i < 3; i++)
+		assert_int_equal(sum_of(row_table_at(&total.processes, i)), sums[i]);
+	assert_int_equal(total.processes.rows[0]->task.tid, 5002);
+	assert_int_equal(total.processes.rows[1]->task.pid, 70000);
+	stats_clear(&total);
+}
+
 TEST(a_tasks_rows_add_up_while_its_cgroups_stay_apart)
 {
 	const struct latmon_row rows[] = { one_wait(1, 5, 10), one_wait(1, 6, 20),
@@ -101,6 +133,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_forking_host_keeps_its_worst_task_and_every_wait),
+		cmocka_unit_test(a_process_has_all_its_threads_even_those_past_the_limit),
 		cmocka_unit_test(a_tasks_rows_add_up_while_its_cgroups_stay_apart),
 		cmocka_unit_test(cpus_stay_in_order_and_unfinished_waits_are_the_latest),
 	};

@@ -130,7 +130,7 @@ static int configure_hist(struct options *options, enum format format, struct er
 
 	if (format == FORMAT_CYCLICTEST)
 		config->microsecond_bins = hist_bins();
-	if (view_breakdowns & (BY_TASK | BY_CGROUP))
+	if (view_breakdowns & BY_ROWS)
 		config->flags |= LATMON_CONFIG_ROWS;
 	if (!options->kinds && !options_alert(options) && options->fail_over_ns == LATMON_NEVER &&
 	    hist_series() != LATMON_SERIES_INTERRUPTION)
@@ -203,7 +203,7 @@ int events_main(int argc, char **argv)
 			"Print each wait, stall, interruption or late tick, with what caused it. With a\n"
 			"COMMAND, watch it and its descendants until it ends.",
 		.examples = "  latmon events --threshold 500us --kind wakeup -p $(pidof pipewire)\n"
-			    "  latmon events --cgroup /system.slice/nginx.service --json",
+			    "  latmon events --cgroup nginx.service --json",
 		.groups = groups,
 	};
 

@@ -10,6 +10,8 @@ struct row_entry {
 	UT_hash_handle hh;
 };
 
+bool stats_keep_processes;
+
 uint64_t stats_row_worst(const struct stats_row *row)
 {
 	uint64_t worst = 0;
@@ -67,6 +69,22 @@ static void row_table_add(struct row_table *table, const struct stats_row *more)
 	struct stats_row *row = table_get(table, more->key);
 
 	if (more->key)
+		row->task = more->task;
+	row_add(row, more);
+}
+
+/* The main thread is first, even if ids have wrapped around. */
+static uint32_t thread_rank(const struct latmon_task *task)
+{
+	return task->tid - task->pid;
+}
+
+static void process_table_add(struct row_table *table, const struct stats_row *more)
+{
+	const bool known = more->key && more->task.pid != LATMON_NONE;
+	struct stats_row *row = table_get(table, known ? more->task.pid : 0);
+
+	if (row->key && (!row->task.pid || thread_rank(&more->task) <= thread_rank(&row->task)))
 		row->task = more->task;
 	row_add(row, more);
 }
@@ -168,6 +186,8 @@ static void add_raw_row(struct stats *stats, const struct latmon_row *raw)
 	if (!stats_row_count(&row))
 		return;
 	row_table_add(&stats->tasks, &row);
+	if (stats_keep_processes)
+		process_table_add(&stats->processes, &row);
 	row.key = raw->task.cgroup_id;
 	row.task = (struct latmon_task){ .cgroup_id = row.key };
 	row_table_add(&stats->cgroups, &row);
@@ -266,6 +286,7 @@ static void keep_unfinished(struct stats *stats, const struct latmon_wait *wait)
 static void advance(struct stats *stats, const struct latmon_snapshot *snapshot)
 {
 	row_table_keep_worst(&stats->tasks, STATS_MAX_TASKS);
+	row_table_keep_worst(&stats->processes, STATS_MAX_TASKS);
 	row_table_keep_worst(&stats->cgroups, STATS_MAX_CGROUPS);
 	if (stats->syscalls.count)
 		qsort(stats->syscalls.rows, stats->syscalls.count, sizeof(struct syscall_row *),
@@ -314,6 +335,8 @@ void stats_merge(struct stats *stats, const struct stats *later)
 	};
 
 	row_table_merge(&stats->tasks, &later->tasks);
+	for (size_t i = 0; i < row_table_length(&later->processes); i++)
+		process_table_add(&stats->processes, row_table_at(&later->processes, i));
 	row_table_merge(&stats->cgroups, &later->cgroups);
 	for (size_t i = 0; i < later->cpu_count; i++)
 		add_cpu(stats, &later->cpus[i]);
@@ -365,6 +388,7 @@ void stats_clear(struct stats *stats)
 {
 	free_unfinished(stats);
 	row_table_free(&stats->tasks);
+	row_table_free(&stats->processes);
 	row_table_free(&stats->cgroups);
 	loop_table_free(&stats->loops);
 	while (stats->syscalls.count)

@@ -15,9 +15,12 @@
 #define STATS_MAX_TASKS	  8192
 #define STATS_MAX_CGROUPS 1024
 
-/* A task or a cgroup. */
+/* Whether rows are also added up by process, under the limit for tasks. Set it before any is. */
+extern bool stats_keep_processes;
+
+/* A task, a process or a cgroup. A process has the @task of its first thread that has a row. */
 struct stats_row {
-	uint64_t key;		 /* the task_key or the cgroup id; 0 in an other row */
+	uint64_t key;		 /* the task_key, pid or cgroup id; 0 in an other row */
 	struct latmon_task task; /* at its latest wait; for a cgroup only cgroup_id is set */
 	struct row_hist hist[LATMON_ALL_SERIES]; /* that of ticks stays empty */
 	uint64_t stall_ns[LATMON_REASONS];
@@ -82,6 +85,7 @@ struct stats {
 	struct cpu_stats *cpus; /* in order of CPU number */
 	size_t cpu_count;
 	struct row_table tasks;
+	struct row_table processes;
 	struct row_table cgroups;
 	struct syscall_totals syscalls;
 	struct loop_table loops;

@@ -25,17 +25,22 @@ const struct view *const views[] = {
 
 unsigned int view_breakdowns;
 
-static const char *breakdown_name(unsigned int bit)
+static const char *name_of_bit(unsigned int bit)
 {
-	static const char *const names[] = { "cpu", "task", "cgroup" };
+	static const char *const names[] = { "cpu", "task", "process", "cgroup" };
 
 	return names[bit];
+}
+
+const char *breakdown_name(unsigned int breakdowns)
+{
+	return name_of_bit(__builtin_ctz(breakdowns));
 }
 
 static int add_breakdown(void *target, const char *item, struct error *error)
 {
 	unsigned int *breakdowns = target, bit;
-	const int err = parse_choice(item, breakdown_name, BREAKDOWNS, &bit, error);
+	const int err = parse_choice(item, name_of_bit, BREAKDOWNS, &bit, error);
 
 	*breakdowns |= err ? 0 : 1U << bit;
 	return err;
@@ -43,11 +48,14 @@ static int add_breakdown(void *target, const char *item, struct error *error)
 
 static int parse_by(void *target, const char *argument, struct error *error)
 {
-	return parse_list(argument, add_breakdown, target, error);
+	const int err = parse_list(argument, add_breakdown, target, error);
+
+	stats_keep_processes = *(unsigned int *)target & BY_PROCESS;
+	return err;
 }
 
 const struct option_spec breakdown_options[] = {
-	{ "by", 0, "WHAT,...", "break the figures down by cpu, task or cgroup", parse_by },
+	{ "by", 0, "WHAT,...", "break the figures down by cpu, task, process or cgroup", parse_by },
 	{},
 };
 

@@ -95,10 +95,15 @@ void view_add_interval(const struct view *view, void *state, const struct interv
 enum breakdown {
 	BY_CPU = 1 << 0,
 	BY_TASK = 1 << 1,
-	BY_CGROUP = 1 << 2,
+	BY_PROCESS = 1 << 2,
+	BY_CGROUP = 1 << 3,
 };
 
-#define BREAKDOWNS 3
+#define BREAKDOWNS 4
+#define BY_ROWS	   (BY_TASK | BY_PROCESS | BY_CGROUP) /* those that need LATMON_CONFIG_ROWS */
+
+/* The word of --by for the first of @breakdowns, which is not 0. */
+const char *breakdown_name(unsigned int breakdowns);
 
 /* What --by asked for, as enum breakdown. Several views share it. */
 extern unsigned int view_breakdowns;

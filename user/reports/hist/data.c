@@ -43,17 +43,32 @@ static json_t *cgroup_identity(const struct stats_row *row, const struct names *
 	return json_put(json_of_cgroup(row->key, names), "name", json_text(name));
 }
 
+static json_t *process_identity(const struct stats_row *row, const struct names *names)
+{
+	static const char *const of_threads[] = { "tid", "policy", "prio", "base_prio" };
+	json_t *object = json_with_task(json_object(), &row->task, row->key, names);
+
+	for (size_t i = 0; i < ARRAY_SIZE(of_threads); i++)
+		json_object_del(object, of_threads[i]);
+	return object;
+}
+
+static json_t *row_identity(const struct stats_row *row, enum breakdown by,
+			    const struct names *names)
+{
+	if (by == BY_TASK)
+		return json_with_task(json_object(), &row->task, row->key, names);
+	return by == BY_PROCESS ? process_identity(row, names) : cgroup_identity(row, names);
+}
+
 static json_t *row_array(const struct view_env *env, enum breakdown by)
 {
 	const struct row_table *table = rows_by(env->stats, by);
-	const struct names *names = env->names;
 	json_t *rows = json_array();
 
 	for (size_t i = 0; i < row_table_length(table); i++) {
 		const struct stats_row *row = row_table_at(table, i);
-		json_t *object =
-			by == BY_TASK ? json_with_task(json_object(), &row->task, row->key, names) :
-					cgroup_identity(row, names);
+		json_t *object = row_identity(row, by, env->names);
 
 		json_put(object, "other", json_boolean(!row->key));
 		json_append(rows, with_series(object, series_of_row(env, row)));
@@ -87,6 +102,8 @@ json_t *json_of_hist_report(const struct view_env *env, unsigned int breakdowns)
 	json_put(object, "per_cpu", per_cpu);
 	if (breakdowns & BY_TASK)
 		json_put(object, "per_task", row_array(env, BY_TASK));
+	if (breakdowns & BY_PROCESS)
+		json_put(object, "per_process", row_array(env, BY_PROCESS));
 	if (breakdowns & BY_CGROUP)
 		json_put(object, "per_cgroup", row_array(env, BY_CGROUP));
 	return object;
@@ -124,9 +141,12 @@ static void write_rows(struct csv *csv, const struct view_env *env, enum breakdo
 
 	for (size_t i = 0; i < row_table_length(table); i++) {
 		const struct stats_row *row = row_table_at(table, i);
-		const struct subject subject = { by == BY_TASK ? "task" : "cgroup", LATMON_NONE,
-						 &row->task, by == BY_TASK && row->key };
+		struct latmon_task task = row->task;
+		const struct subject subject = { breakdown_name(by), LATMON_NONE, &task,
+						 by != BY_CGROUP && row->key };
 
+		if (by == BY_PROCESS)
+			task.tid = LATMON_NONE;
 		write_series(csv, &subject, series_of_row(env, row), env->names);
 	}
 }
@@ -144,6 +164,8 @@ void csv_write_hist_report(const struct view_env *env, unsigned int breakdowns)
 		write_cpu(&csv, "cpu", stats->cpus[i].cpu, &stats->cpus[i], env);
 	if (breakdowns & BY_CGROUP)
 		write_rows(&csv, env, BY_CGROUP);
+	if (breakdowns & BY_PROCESS)
+		write_rows(&csv, env, BY_PROCESS);
 	if (breakdowns & BY_TASK)
 		write_rows(&csv, env, BY_TASK);
 }

@@ -86,8 +86,8 @@ int hist_check_options(enum format format, struct error *error)
 		return error_set(error, EINVAL, "--series needs --format hgrm");
 	if (bins_wanted && format != FORMAT_CYCLICTEST)
 		return error_set(error, EINVAL, "--bins needs --format cyclictest");
-	if (option_given("top") && !(view_breakdowns & (BY_TASK | BY_CGROUP)))
-		return error_set(error, EINVAL, "--top needs --by task or --by cgroup");
+	if (option_given("top") && !(view_breakdowns & BY_ROWS))
+		return error_set(error, EINVAL, "--top needs --by task, process or cgroup");
 	if (view_breakdowns && !(FORMAT_BIT(format) & FORMATS_TABULAR))
 		return error_set(error, EINVAL, "the format %s has no room for --by",
 				 format_name(format));

@@ -24,9 +24,11 @@ struct series_set {
 struct series_set series_of_cpu(const struct view_env *env, const struct cpu_stats *cpu);
 struct series_set series_of_row(const struct view_env *env, const struct stats_row *row);
 
-/* @by is BY_TASK or BY_CGROUP. */
+/* @by is one of BY_ROWS. */
 static inline const struct row_table *rows_by(const struct stats *stats, enum breakdown by)
 {
+	if (by == BY_PROCESS)
+		return &stats->processes;
 	return by == BY_TASK ? &stats->tasks : &stats->cgroups;
 }
 

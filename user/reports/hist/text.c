@@ -217,15 +217,19 @@ static void write_cpus(FILE *out, const struct view_env *env)
 static struct label row_label(const struct view_env *env, enum breakdown by,
 			      const struct stats_row *row)
 {
+	struct latmon_task task = row->task;
+
 	if (!row->key)
 		return (struct label){ "(other)" };
-	return by == BY_TASK ? task_label(&row->task) : cgroup_short_label(env->names, row->key);
+	if (by == BY_PROCESS)
+		task.tid = task.pid;
+	return by == BY_CGROUP ? cgroup_short_label(env->names, row->key) : task_label(&task);
 }
 
 static void write_rows(FILE *out, const struct view_env *env, enum breakdown by)
 {
 	const struct row_table *table = rows_by(env->stats, by);
-	const char *title = by == BY_TASK ? "Task" : "Cgroup";
+	const char *title = by == BY_TASK ? "Task" : by == BY_PROCESS ? "Process" : "Cgroup";
 	size_t length = row_table_length(table), shown = MIN(length, env->row_limit ?: length);
 	unsigned int width = strlen(title);
 
@@ -268,6 +272,8 @@ void plain_write_hist_report(const struct view_env *env, unsigned int breakdowns
 		write_cpus(out, env);
 	if (breakdowns & BY_CGROUP)
 		write_rows(out, env, BY_CGROUP);
+	if (breakdowns & BY_PROCESS)
+		write_rows(out, env, BY_PROCESS);
 	if (breakdowns & BY_TASK)
 		write_rows(out, env, BY_TASK);
 	/* Last, so that they are what stays on the screen. */

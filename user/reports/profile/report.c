@@ -214,7 +214,7 @@ static int check(const struct capture_info *info __maybe_unused, enum format for
 		return error_set(
 			error, EINVAL,
 			"a profile takes no --by %s, only --by cpu; its call tree begins with the tasks",
-			view_breakdowns & BY_CGROUP ? "cgroup" : "task");
+			breakdown_name(view_breakdowns & ~BY_CPU));
 	if (view_breakdowns && format == FORMAT_PPROF)
 		return error_set(error, EINVAL,
 				 "the format pprof takes no --by; its samples have the label cpu");
