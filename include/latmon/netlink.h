@@ -116,7 +116,8 @@ enum latmon_nl_attribute {
 
 /**
  * struct latmon_nl_rule - one rule of a monitor's filter
- * @type: an &enum latmon_rule_type
+ * @type: an &enum latmon_rule_type. LATMON_RULE_CGROUP_PATH reads as LATMON_RULE_CGROUP, with
+ *	the cgroup that it matched last.
  * @id: the process or thread; LATMON_NONE if it is gone or has no id here, and for a cgroup
  * @cgroup_id: for LATMON_RULE_CGROUP, as in &struct latmon_task; otherwise 0
  */

@@ -1245,6 +1245,7 @@ enum latmon_rule_type {
 	LATMON_RULE_CGROUP = 2,	 /* value is a descriptor of a cgroup v2 directory: its subtree */
 	LATMON_RULE_DESCENDANTS =
 		3, /* value is a pid: it, and all that it spawns after the start */
+	LATMON_RULE_CGROUP_PATH = 4, /* as CGROUP, and also each later cgroup with its path */
 };
 
 struct latmon_rule {

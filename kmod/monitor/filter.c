@@ -23,6 +23,8 @@
  */
 #define NAME_END '\n'
 
+#define CGROUP_RULES (BIT(LATMON_RULE_CGROUP) | BIT(LATMON_RULE_CGROUP_PATH))
+
 struct task_rule {
 	enum latmon_rule_type type;
 	union {
@@ -30,6 +32,7 @@ struct task_rule {
 		struct cgroup *cgroup;
 		const void *key;
 	};
+	u64 cgroup_id; /* of @cgroup, or of the one at its path that matched last */
 	struct hlist_node node;
 };
 
@@ -88,8 +91,12 @@ static int resolve_rule(struct task_rule *rule, const struct latmon_rule *wanted
 	rule->type = wanted->type;
 	switch (wanted->type) {
 	case LATMON_RULE_CGROUP:
+	case LATMON_RULE_CGROUP_PATH:
 		rule->cgroup = cgroup_get_from_fd(wanted->value);
-		return IS_ERR(rule->cgroup) ? -EBADF : 0;
+		if (IS_ERR(rule->cgroup))
+			return -EBADF;
+		rule->cgroup_id = cgroup_id(rule->cgroup);
+		return 0;
 	case LATMON_RULE_THREAD:
 		rule->pid = get_rule_pid(wanted->value, PIDTYPE_PID);
 		return rule->pid ? 0 : -ESRCH;
@@ -112,6 +119,39 @@ static bool has_rule(const struct latmon_task_filter *filter, unsigned int types
 	hash_for_each_possible(filter->table, rule, node, (unsigned long)key)
 		if (rule->key == key && BIT(rule->type) & types)
 			return true;
+	return false;
+}
+
+/*
+ * Cgroup v2 has no renaming, and a reference to a removed cgroup keeps its name and its ancestors.
+ * Two of one level meet at the root at the latest.
+ */
+static noinline bool same_path(struct cgroup *a, struct cgroup *b)
+{
+	if (a->level != b->level)
+		return false;
+	for (; a != b; a = cgroup_parent(a), b = cgroup_parent(b))
+		if (a->kn->hash != b->kn->hash ||
+		    strcmp(rcu_dereference_raw(a->kn->name), rcu_dereference_raw(b->kn->name)))
+			return false;
+	return true;
+}
+
+/* These rules are filed under kernfs's hash of the name. A match is remembered, by its id. */
+static bool has_path(const struct latmon_task_filter *filter, struct cgroup *cgroup)
+{
+	struct task_rule *rule;
+
+	hash_for_each_possible(filter->table, rule, node, cgroup->kn->hash) {
+		if (rule->type != LATMON_RULE_CGROUP_PATH)
+			continue;
+		if (READ_ONCE(rule->cgroup_id) == cgroup_id(cgroup))
+			return true;
+		if (same_path(rule->cgroup, cgroup)) {
+			WRITE_ONCE(rule->cgroup_id, cgroup_id(cgroup));
+			return true;
+		}
+	}
 	return false;
 }
 
@@ -176,10 +216,12 @@ struct latmon_task_filter *latmon_filter_create(const struct latmon_rule *rules,
 			latmon_filter_destroy(filter);
 			return ERR_PTR(err);
 		}
-		if (!has_rule(filter, BIT(rule->type), rule->key))
+		if (rule->type == LATMON_RULE_CGROUP_PATH)
+			hash_add(filter->table, &rule->node, rule->cgroup->kn->hash);
+		else if (!has_rule(filter, BIT(rule->type), rule->key))
 			hash_add(filter->table, &rule->node, (unsigned long)rule->key);
 		filter->types |= BIT(rule->type);
-		if (rule->type == LATMON_RULE_CGROUP) {
+		if (BIT(rule->type) & CGROUP_RULES) {
 			filter->first_level = min(filter->first_level, rule->cgroup->level);
 			filter->last_level = max(filter->last_level, rule->cgroup->level);
 		}
@@ -194,7 +236,7 @@ void latmon_filter_destroy(struct latmon_task_filter *filter)
 	u32 i;
 
 	for (i = 0; filter && i < filter->count; i++) {
-		if (filter->rules[i].type == LATMON_RULE_CGROUP)
+		if (BIT(filter->rules[i].type) & CGROUP_RULES)
 			cgroup_put(filter->rules[i].cgroup);
 		else
 			put_pid(filter->rules[i].pid);
@@ -211,10 +253,12 @@ bool latmon_filter_describe(const struct latmon_task_filter *filter, u32 index,
 		return false;
 	rule = &filter->rules[index];
 	*description = (struct latmon_nl_rule){ .type = rule->type, .id = LATMON_NONE };
-	if (rule->type == LATMON_RULE_CGROUP)
-		description->cgroup_id = cgroup_id(rule->cgroup);
-	else
+	if (BIT(rule->type) & CGROUP_RULES) {
+		description->type = LATMON_RULE_CGROUP;
+		description->cgroup_id = READ_ONCE(rule->cgroup_id);
+	} else {
 		description->id = latmon_identity_local_id(rule->pid);
+	}
 	return true;
 }
 
@@ -317,13 +361,13 @@ bool latmon_filter_matches(const struct latmon_task_filter *filter, struct task_
 		return true;
 	if (filter->glob_count ? has_name(filter, task) : !filter->count)
 		return true;
-	if (!(filter->types & BIT(LATMON_RULE_CGROUP)))
+	if (!(filter->types & CGROUP_RULES))
 		return false;
 	/* Only the levels that have rules, since any user may nest cgroups without limit. */
 	cgroup = task_dfl_cgroup(task);
 	for (cgroup = cgroup_ancestor(cgroup, min(cgroup->level, filter->last_level));
 	     cgroup && cgroup->level >= filter->first_level; cgroup = cgroup_parent(cgroup))
-		if (has_rule(filter, BIT(LATMON_RULE_CGROUP), cgroup))
+		if (has_rule(filter, BIT(LATMON_RULE_CGROUP), cgroup) || has_path(filter, cgroup))
 			return true;
 	return false;
 }

@@ -208,6 +208,7 @@ TEST(rules_must_name_something_that_exists)
 		assert_int_equal(set_rule(LATMON_RULE_THREAD, nobody[i]), ESRCH);
 		assert_int_equal(set_rule(LATMON_RULE_DESCENDANTS, nobody[i]), ESRCH);
 		assert_int_equal(set_rule(LATMON_RULE_CGROUP, nobody[i]), EBADF);
+		assert_int_equal(set_rule(LATMON_RULE_CGROUP_PATH, nobody[i]), EBADF);
 	}
 	assert_int_equal(set_cgroup_rule("/tmp"), EBADF);
 	assert_int_equal(set_cgroup_rule("/sys/fs/cgroup/cgroup.procs"), EBADF);

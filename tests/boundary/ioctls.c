@@ -87,8 +87,10 @@ static void make_filter(int fd, union argument *argument)
 
 	cgroup = cgroup ?: open("/sys/fs/cgroup", O_RDONLY);
 	for (uint32_t i = 0; i < count; i++) {
-		rules[i].type = below(LATMON_RULE_DESCENDANTS + 1);
-		rules[i].value = rules[i].type == LATMON_RULE_CGROUP ? cgroup : gettid();
+		rules[i].type = below(LATMON_RULE_CGROUP_PATH + 1);
+		rules[i].value = gettid();
+		if (rules[i].type == LATMON_RULE_CGROUP || rules[i].type == LATMON_RULE_CGROUP_PATH)
+			rules[i].value = cgroup;
 	}
 	if (count && one_in(4))
 		rules[below(count)].value = PICK(fd, 1, 2, any_number());

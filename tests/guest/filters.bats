@@ -41,6 +41,38 @@ load guest
 	check '$b | waits | map(.tid) | unique | is([$neighbour.tid])'
 }
 
+@test "--cgroup takes short names and follows a unit that restarts, but not its namesakes" {
+	guest --cpus 1 <<-'EOF'
+		load_latmon
+		slice=/sys/fs/cgroup/system.slice
+		container=docker-$(printf '0123456789abcdef%.0s' 1 2 3 4).scope
+		mkdir -p $slice/{redis.service,$container}
+		start unit.json latmon hist --json --by process --cgroup redis
+		start box.json latmon hist --json --cgroup docker:0123456789ab
+		rmdir $slice/{redis.service,$container} $slice
+		mkdir -p $slice/{redis.service/child,$container} /sys/fs/cgroup/user.slice/redis.service
+		hold again sleeper --count 10
+		hold boxed sleeper --count 20
+		hold namesake sleeper --count 30
+		echo ${pid[again]} >$slice/redis.service/child/cgroup.procs
+		echo ${pid[boxed]} >$slice/$container/cgroup.procs
+		echo ${pid[namesake]} >/sys/fs/cgroup/user.slice/redis.service/cgroup.procs
+		play again
+		play boxed
+		play namesake
+		latmon status >status.txt
+		stop unit box
+		attempt ambiguous latmon hist --duration 1ms --cgroup redis.service
+		attempt unknown latmon hist --duration 1ms --cgroup docker:0123
+	EOF
+	check '$unit | (wait_count | is($again_switches)),
+		(.per_process | only | (.pid | is($again.tid)), (wait_count | is($again_switches)))'
+	check '$box | wait_count | is($boxed_switches)'
+	check '$status | mentions("Tasks: in /system.slice/redis.service")'
+	check '($ambiguous, $unknown | is(1)), ($unknown_err | mentions("docker:0123456789ab")),
+		($ambiguous_err | mentions("/system.slice/redis.service, /user.slice/redis.service"))'
+}
+
 @test "-- COMMAND watches its descendants, orphans too, and nobody else" {
 	guest --cpus 1 <<-'EOF'
 		load_latmon

@@ -75,12 +75,17 @@ void change_at_random(const struct monitor *monitor)
 		change_trigger(monitor);
 }
 
+static bool takes_cgroup(uint32_t type)
+{
+	return type == LATMON_RULE_CGROUP || type == LATMON_RULE_CGROUP_PATH;
+}
+
 static struct latmon_rule random_rule(void)
 {
-	const uint32_t type = random_below(LATMON_RULE_DESCENDANTS + 1);
+	const uint32_t type = random_below(LATMON_RULE_CGROUP_PATH + 1);
 	char path[PATH_MAX];
 
-	if (type != LATMON_RULE_CGROUP)
+	if (!takes_cgroup(type))
 		return (struct latmon_rule){ type, PICK(board->storms) };
 	snprintf(path, sizeof(path), CGROUP_ROOT "/%s", churned_cgroup(random_below(CGROUPS)));
 	return (struct latmon_rule){ type, open(path, O_RDONLY | O_DIRECTORY) };
@@ -100,7 +105,7 @@ static void set_filter(const struct monitor *monitor)
 			(struct latmon_traits){ { "*r[i-n]?*" }, .min_prio = random_below(2) };
 	board->counts[FILTERS] += TRY(monitor->fd, SET_FILTER, &filter, EBADF);
 	for (unsigned int i = 0; i < filter.count; i++)
-		if (rules[i].type == LATMON_RULE_CGROUP && rules[i].value >= 0)
+		if (takes_cgroup(rules[i].type) && rules[i].value >= 0)
 			close(rules[i].value);
 }
 

@@ -175,7 +175,10 @@ static int parse_all_tasks(void *target, const char *argument, struct error *err
 const struct option_spec filter_options[] = {
 	{ "pid", 'p', "PID,...", "count the waits of these processes' threads", parse_processes },
 	{ "tid", 't', "TID,...", "count the waits of these threads", parse_threads },
-	{ "cgroup", 0, "PATH", "count the waits in this cgroup and below it", parse_cgroup },
+	{ "cgroup", 0, "NAME",
+	  "count the waits in this cgroup and below it: a path,\n"
+	  "a unit, docker:ID or pod:ID",
+	  parse_cgroup },
 	{ "comm", 0, "GLOB",
 	  "count the waits of the threads with such a name,\ninstead of all of COMMAND's",
 	  parse_comm },

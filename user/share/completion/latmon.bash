@@ -53,10 +53,16 @@ _latmon_offer_item() {
 	mapfile -t COMPREPLY < <(compgen -P "$earlier" -W "$1" -- "${cur##*,}")
 }
 
-# A cgroup is named from the hierarchy's root, as /proc/PID/cgroup has it.
+# A unit, or a path from the hierarchy's root, as /proc/PID/cgroup has it.
 _latmon_offer_cgroup() {
 	local root=/sys/fs/cgroup
 
+	if [[ $cur != */* ]]; then
+		# Not through compgen -W, which would expand what a user calls a cgroup.
+		mapfile -t COMPREPLY < <(find $root -type d -name "$cur*" -regextype posix-extended \
+			-regex '.*/[[:alnum:]@_.-]+\.(service|scope|slice)' -printf '%f\n' 2>/dev/null)
+		((${#COMPREPLY[@]})) && return
+	fi
 	mapfile -t COMPREPLY < <(compgen -d -S / -- "$root/${cur#/}")
 	COMPREPLY=("${COMPREPLY[@]#"$root"}")
 	compopt -o nospace

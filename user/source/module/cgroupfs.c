@@ -14,6 +14,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "record/labels.h"
 #include "source/module/cgroupfs.h"
 
 #define MAX_REMEMBERED 32768
@@ -92,36 +93,6 @@ scan_below(const char *mount, const char *path, const char *file, const char *fo
 	return length < 0 ? -1 : MAX(count, 0);
 }
 
-static int keep_if_cgroup2(int fd)
-{
-	if (fd < 0 || is_cgroup2(fd))
-		return fd;
-	close(fd);
-	return -1;
-}
-
-int cgroup_open(const char *path, struct error *error)
-{
-	int fd;
-
-	if (!*path)
-		return error_set(error, EINVAL, "the cgroup path is empty");
-	fd = keep_if_cgroup2(open(path, O_RDONLY | O_CLOEXEC | O_DIRECTORY));
-	if (fd < 0)
-		fd = keep_if_cgroup2(open_below(find_mount(false), path, "", O_DIRECTORY));
-	if (fd >= 0)
-		return fd;
-	if (!find_mount(false))
-		return error_set(
-			error, ENOENT,
-			"'%s' is not a cgroup v2 directory, as none is mounted; try 'mount -t cgroup2 none /sys/fs/cgroup'",
-			path);
-	return error_set(
-		error, ENOENT,
-		"'%s' is not a cgroup v2 directory; give a path below %s, as in /proc/PID/cgroup",
-		path, find_mount(false));
-}
-
 static struct cgroup_entry *find_entry(const struct cgroup_paths *paths, uint64_t id)
 {
 	struct cgroup_entry *entry;
@@ -173,6 +144,56 @@ static void scan(struct cgroup_paths *paths, bool v1)
 			remember(paths, node->fts_ino | (v1 ? LATMON_CGROUP_V1 : 0),
 				 node->fts_level ? node->fts_path + strlen(mount) : "/");
 	fts_close(tree);
+}
+
+static int keep_if_cgroup2(int fd)
+{
+	if (fd < 0 || is_cgroup2(fd))
+		return fd;
+	close(fd);
+	return -1;
+}
+
+static int open_by_name(const char *name, struct error *error)
+{
+	struct cgroup_paths all = {};
+	const char **paths = NULL;
+	char *path = NULL;
+	size_t count = 0;
+	int result;
+
+	scan(&all, false);
+	for_each_entry(entry, all.index)
+		*array_append(paths, count) = entry->path;
+	result = cgroup_match(name, paths, count, &path, error);
+	if (!result) {
+		result = open_below(find_mount(false), path, "", O_DIRECTORY);
+		if (result < 0)
+			result = error_set(error, errno, "cannot open the cgroup %s: %m", path);
+	}
+	free(path);
+	free(paths);
+	cgroup_paths_clear(&all);
+	return result;
+}
+
+int cgroup_open(const char *name, struct error *error)
+{
+	int fd;
+
+	if (!*name)
+		return error_set(error, EINVAL, "the cgroup's name is empty");
+	fd = keep_if_cgroup2(open(name, O_RDONLY | O_CLOEXEC | O_DIRECTORY));
+	if (fd < 0)
+		fd = keep_if_cgroup2(open_below(find_mount(false), name, "", O_DIRECTORY));
+	if (fd >= 0)
+		return fd;
+	if (!find_mount(false))
+		return error_set(
+			error, ENOENT,
+			"'%s' is not a cgroup v2 directory, as none is mounted; try 'mount -t cgroup2 none /sys/fs/cgroup'",
+			name);
+	return open_by_name(name, error);
 }
 
 /* A host can make cgroups faster than they can be listed, so scans are rate-limited. */

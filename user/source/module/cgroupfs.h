@@ -6,8 +6,8 @@
 #include "base/error.h"
 #include "record/names.h"
 
-/* Opens "/sys/fs/cgroup/a", "/a" or "a". Returns a descriptor. */
-int cgroup_open(const char *path, struct error *error);
+/* Opens "/sys/fs/cgroup/a", "/a", "a", or a name for cgroup_match(). Returns a descriptor. */
+int cgroup_open(const char *name, struct error *error);
 
 /* Every cgroup that was seen, removed ones too. All zeros is empty. */
 struct cgroup_paths {

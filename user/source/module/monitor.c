@@ -269,12 +269,13 @@ int monitor_set_filter(struct monitor *monitor, const struct settings *settings,
 			err = value;
 			break;
 		}
-		raw[ready] = (struct latmon_rule){ rule->type, value };
+		raw[ready] = (struct latmon_rule){ cgroup ? LATMON_RULE_CGROUP_PATH : rule->type,
+						   value };
 	}
 	if (!err && ioctl(monitor->fd, LATMON_IOC_SET_FILTER, &filter))
 		err = explain_filter_failure(errno, rules, count, error);
 	while (ready--)
-		if (raw[ready].type == LATMON_RULE_CGROUP)
+		if (raw[ready].type == LATMON_RULE_CGROUP_PATH)
 			close(raw[ready].value);
 	return err;
 }

@@ -10,7 +10,7 @@
 struct filter_rule {
 	enum latmon_rule_type type;
 	int id;		    /* a process or thread */
-	const char *cgroup; /* for LATMON_RULE_CGROUP: "/a" or "/sys/fs/cgroup/a"; not owned */
+	const char *cgroup; /* for LATMON_RULE_CGROUP: as for cgroup_open(); not owned */
 };
 
 struct settings {
