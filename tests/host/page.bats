@@ -21,11 +21,12 @@ setup_file() {
 		latmon report $name.latmon --format html -o $name.html
 	done
 	latmon diff quiet.latmon report.latmon --format html -o diff.html || (($? == 2))
+	latmon report report.latmon --tid 101 --from 2.5s --to 9.5s -o narrowed.html
 	timeout 240 node "$ROOT/tests/page/visit.js" >seen.json
 }
 
 @test "no page has a script error, a broken figure, or a request for anything but itself" {
-	check '$seen | length == 10 and all(.problems == [] and .broken == null)'
+	check '$seen | length == 11 and all(.problems == [] and .broken == null)'
 	check '$seen | all(.requests | length == 1 and (.[0] | test("^file:.*html$")))'
 	grep -q "Content-Security-Policy\" content=\"default-src 'none';" report.html
 }
@@ -37,6 +38,10 @@ setup_file() {
 	check '$seen.empty.sections == ["Capture"]'
 	check '$seen.report.syscalls | map(.[:3]) == [["read", "no switch", "5,880"],
 		["read", "preempted", "120"]]'
+}
+
+@test "a narrowed page has its histograms, and not what could not be narrowed" {
+	check '$seen.narrowed.sections | contains(["Histograms", "Over time", "Tasks"]) and index("Syscalls") == null'
 }
 
 @test "names are text" {

@@ -129,6 +129,7 @@ async function main() {
 			cycle_diff: await visit('cycle_diff', async () => ({ cycles: await cells('cycles'), maxima: await cells('maxima') })),
 			hour: await visit('hour'),
 			empty: await visit('empty'),
+			narrowed: await visit('narrowed'),
 			diff: await visit('diff', async () => ({ waits: await cells('waits'), maxima: await cells('maxima') })),
 		}));
 	} finally {

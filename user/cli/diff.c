@@ -23,6 +23,7 @@ struct diff_command {
 	const char *output_path;
 	enum format format; /* FORMAT_COUNT if not given */
 	bool json, all;
+	struct narrow_options part; /* of each side */
 };
 
 /* A number without a sign, and then nothing but @suffix. */
@@ -128,9 +129,11 @@ static void apply_defaults(struct comparison *comparison)
 	}
 }
 
-static int read_side(struct diff *diff, enum side side, struct error *error)
+static int read_side(struct diff_command *command, enum side side, struct error *error)
 {
-	struct input_file input = { .path = diff->paths[side] };
+	struct diff *diff = &command->diff;
+	struct input_file input = { .path = diff->paths[side],
+				    .narrowing = narrow_options_finish(&command->part) };
 	struct capture *capture = NULL;
 	int err = input_file_open(&input, &capture, error);
 
@@ -176,7 +179,7 @@ static int produce(struct diff_command *command, struct error *error)
 	if (!diff->paths[SIDE_NEW])
 		return error_set(error, EINVAL, "diff needs two captures, OLD and NEW");
 	err = settle_format(command, error);
-	err = err ?: read_side(diff, SIDE_OLD, error) ?: read_side(diff, SIDE_NEW, error);
+	err = err ?: read_side(command, SIDE_OLD, error) ?: read_side(command, SIDE_NEW, error);
 	err = err ?: output_file_open(&out, command->output_path, NULL, error);
 	if (err)
 		return err;
@@ -211,7 +214,8 @@ static int run(struct diff_command *command)
 
 int diff_main(int argc, char **argv)
 {
-	struct diff_command command = { .format = FORMAT_COUNT };
+	struct diff_command command = { .format = FORMAT_COUNT,
+					.part.wanted.empties_histograms = true };
 	const struct option_group groups[] = {
 		{ comparison_options, &command.diff.comparison },
 		OPTION(&command.format, "format", 0, "FORMAT",
@@ -221,6 +225,7 @@ int diff_main(int argc, char **argv)
 		{ output_options, &command.output_path },
 		OPTION(&command.all, "all", 0, NULL, "in text, also list what did not change",
 		       parse_flag),
+		{ narrow_options, &command.part },
 		{},
 	};
 	const struct usage usage = {
@@ -237,6 +242,7 @@ int diff_main(int argc, char **argv)
 		.operand_count = SIDES,
 	};
 
+	options_init(&command.part.common);
 	parse_command_line(&usage, argc, argv);
 	apply_defaults(&command.diff.comparison);
 	return run(&command);

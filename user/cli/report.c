@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fnmatch.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 #include "cli/report_files.h"
 #include "options/options.h"
 #include "reports/description.h"
+#include "reports/narrowed.h"
 #include "reports/view.h"
 
 #define MAX_GROUPS 24
@@ -21,8 +23,10 @@ struct report_command {
 	struct input_file input;
 	struct capture *capture;
 	const char *output_path;
+	const char *save_path;
 	bool json;
 	struct options options; /* for --fail-over */
+	struct narrow_options part;
 };
 
 /* A line on standard error, if that is a terminal. */
@@ -88,6 +92,25 @@ static int settle_view(struct report_command *command, struct error *error)
 			 format_list(list, sizeof(list), report->view->formats));
 }
 
+static int settle_output(struct report_command *command, struct error *error)
+{
+	struct report *report = &command->report;
+	const char *path = command->output_path;
+	const bool shows = report->view || report->env.format != FORMAT_COUNT || command->json;
+
+	if (command->save_path && (shows || option_given("output")))
+		return error_set(error, EINVAL,
+				 "--save writes a capture, so it takes no --view, --format or -o");
+	if (command->save_path)
+		command->output_path = strcmp(command->save_path, "-") ? command->save_path : NULL;
+	else if (shows || !path || fnmatch("*.latmon", path, 0))
+		return settle_view(command, error);
+	command->input.narrowing = &command->part.wanted;
+	report->view = &copy_view;
+	report->env.format = FORMAT_TEXT;
+	return 0;
+}
+
 static bool has_options(const struct view *view, const struct option_spec *specs)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(view->option_groups); i++)
@@ -132,6 +155,9 @@ static int open_output(struct report_command *command, struct error *error)
 		return error_set(
 			error, EINVAL,
 			"pprof is binary, so it is not written to a terminal; add -o FILE");
+	if (!err && command->report.view == &copy_view && isatty(fileno(env->out)))
+		return error_set(error, EINVAL,
+				 "a capture is binary, so it is not written to a terminal");
 	return err;
 }
 
@@ -171,6 +197,8 @@ static int read_input(struct report_command *command, struct error *error)
 static void print_caveats(const struct capture_info *info, enum format format)
 {
 	capture_warnings(info, print_warning, NULL);
+	if (info->description.narrowed & NARROWED_TO_OUTLIERS)
+		return;
 	if (info->is_dump && format != FORMAT_TEXT)
 		print_notice("note: a dump holds only outliers, and so do these figures");
 	else if (capture_outliers_only(info) && format == FORMAT_CSV)
@@ -181,7 +209,7 @@ static int produce(struct report_command *command, struct error *error)
 {
 	struct report *report = &command->report;
 	struct source *source;
-	int err = settle_view(command, error) ?: check_options(report, error);
+	int err = settle_output(command, error) ?: check_options(report, error);
 
 	if (!err && !command->input.path)
 		return error_set(error, EINVAL, "report needs a FILE, or - for standard input");
@@ -189,7 +217,8 @@ static int produce(struct report_command *command, struct error *error)
 	if (err)
 		return err;
 	source = capture_source(command->capture);
-	if (report->view->check)
+	err = narrowed_check(&source->info, report->view, report->env.format, error);
+	if (!err && report->view->check)
 		err = report->view->check(&source->info, report->env.format, error);
 	err = err ?: view_check_streams(report->view, &source->info, error);
 	err = err ?: open_output(command, error);
@@ -197,6 +226,7 @@ static int produce(struct report_command *command, struct error *error)
 	if (err)
 		return err;
 	fail_over_add_file(&source->fail_over, &source->info, command->options.fail_over_ns);
+	fail_over_add_narrowing(&source->fail_over, &source->info, command->options.fail_over_ns);
 	print_caveats(&source->info, report->env.format);
 	return 0;
 }
@@ -259,24 +289,32 @@ int report_main(int argc, char **argv)
 		OPTION(&command.report, "top", 0, "N",
 		       "list N rows in text (default 20), or 0 for all", report_parse_top),
 		{ output_options, &command.output_path },
+		OPTION(&command.save_path, "save", 0, "FILE",
+		       "instead of a report, write the part that is chosen\nas a new capture",
+		       parse_text),
 		{ fail_over_options, &command.options },
+		{ narrow_options, &command.part },
 	};
 	char description[4096];
 	const struct usage usage = {
 		.program = "latmon report",
 		.synopsis = "FILE [OPTION]...",
 		.description = describe(description, sizeof(description)),
-		.examples = "  latmon report night.latmon\n"
-			    "  latmon report night.latmon --view culprits -o culprits.csv",
+		.examples =
+			"  latmon report night.latmon\n"
+			"  latmon report night.latmon --view culprits -o culprits.csv\n"
+			"  latmon report night.latmon --cgroup redis --from 03:12:40 --to 03:12:50",
 		.groups = groups,
 		.operands = &command.input.path,
 		.operand_count = 1,
 	};
 
 	options_init(&command.options);
+	options_init(&command.part.common);
 	for (const struct view *const *view = views; *view; view++)
 		for (size_t i = 0; i < ARRAY_SIZE((*view)->option_groups); i++)
 			add_group(groups, (*view)->option_groups[i]);
 	parse_command_line(&usage, argc, argv);
+	command.input.narrowing = narrow_options_finish(&command.part);
 	return run(&command);
 }

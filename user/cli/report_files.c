@@ -29,6 +29,49 @@ int input_file_blame(const struct input_file *input, int err, struct error *erro
 			 cause.message);
 }
 
+/* Puts a temporary file, which has no name, in the place of a pipe. */
+static int spool(const struct input_file *input, struct error *error)
+{
+	const char *directory = getenv("TMPDIR") ?: "/var/tmp";
+	const int fd = open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+	FILE *copy = fd < 0 ? tmpfile() : fdopen(fd, "w");
+	char buffer[1 << 16];
+	ssize_t length = -1;
+	int err = 0;
+
+	while (copy && (length = read(input->fd, buffer, sizeof(buffer))) > 0 &&
+	       fwrite(buffer, length, 1, copy))
+		;
+	if (length || fflush(copy) || dup2(fileno(copy), input->fd) < 0 ||
+	    lseek(input->fd, 0, SEEK_SET))
+		err = error_set(error, errno, "cannot copy it to %.200s, to read it twice: %m",
+				directory);
+	if (copy)
+		fclose(copy);
+	return err;
+}
+
+/* Reads it once, to find the names and times that are asked for. */
+static int open_part(const struct input_file *input, struct capture **capture, struct error *error)
+{
+	int err = S_ISREG(input->status.st_mode) ? 0 : spool(input, error);
+	const off_t start = lseek(input->fd, 0, SEEK_CUR);
+	struct narrower *narrower = NULL;
+	struct capture *whole = NULL;
+
+	err = err ?: capture_open(&whole, input->fd, error);
+	err = err ?: narrower_open(&narrower, input->narrowing, capture_source(whole), error);
+	capture_close(whole);
+	if (!err && lseek(input->fd, start, SEEK_SET) < 0)
+		err = error_set(error, errno, "cannot read it twice: %m");
+	err = err ?: capture_open(capture, input->fd, error);
+	if (err)
+		narrower_close(narrower);
+	else
+		capture_narrow(*capture, narrower);
+	return err;
+}
+
 int input_file_open(struct input_file *input, struct capture **capture, struct error *error)
 {
 	int err;
@@ -37,7 +80,8 @@ int input_file_open(struct input_file *input, struct capture **capture, struct e
 		strcmp(input->path, "-") ? open(input->path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
 	if (input->fd < 0 || fstat(input->fd, &input->status))
 		return error_set(error, errno, "cannot open %.200s: %m", input->path);
-	err = capture_open(capture, input->fd, error);
+	err = input->narrowing ? open_part(input, capture, error) :
+				 capture_open(capture, input->fd, error);
 	return err ? input_file_blame(input, err, error) : 0;
 }
 

@@ -7,11 +7,12 @@
 #include <sys/stat.h>
 
 #include "format/format.h"
-#include "options/parser.h"
+#include "options/narrow_options.h"
 #include "source/reader.h"
 
 struct input_file {
-	const char *path; /* "-" for standard input */
+	const char *path;		   /* "-" for standard input */
+	const struct narrowing *narrowing; /* NULL for all of it */
 	int fd;
 	struct stat status;
 };
@@ -19,7 +20,7 @@ struct input_file {
 /* -o, for a group whose target is a const char *, which stays NULL for standard output. */
 extern const struct option_spec output_options[];
 
-/* Set the path first. */
+/* Set the path and the narrowing first. */
 int input_file_open(struct input_file *input, struct capture **capture, struct error *error);
 
 /* Puts the file's name before the message, and returns @err. */

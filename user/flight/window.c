@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "flight/window.h"
 #include "record/outlier_counts.h"
+#include "record/trim.h"
 #include "source/capture/writer.h"
 #include "source/module/rings.h"
 #include "symbols/symbolizer.h"
@@ -130,37 +131,6 @@ bool window_cut(struct window *window, uint64_t before_ns)
 	return window->start_ns == wanted_ns;
 }
 
-static void trim_switch(struct latmon_switch *change, uint64_t age_ns)
-{
-	if (change->off_cpu_ns > age_ns)
-		change->off_cpu_ns = 0;
-	if (change->wait_ns <= age_ns)
-		return;
-	change->flags &= ~(LATMON_SWITCH_NEXT_WOKEN | LATMON_SWITCH_NEXT_PREEMPTED);
-	change->wait_ns = 0;
-	change->moved_ns = 0;
-	change->from_cpu = 0;
-	change->waker_tid = LATMON_NONE;
-	change->waker_cpu = LATMON_NONE;
-}
-
-/*
- * Forgets what began before @start_ns, or an hour's sleep would be charged to a second's capture.
- * Outliers stay whole. Returns whether anything is left of @record.
- */
-static bool trim(struct latmon_record *record, uint64_t start_ns)
-{
-	const uint64_t age_ns = record_time(record) - start_ns;
-	struct latmon_sample *sample = record_as_sample(record) ? (void *)record : NULL;
-
-	if (record_as_switch(record))
-		trim_switch((void *)record, age_ns);
-	if (!sample || sample->off_cpu_ns <= age_ns)
-		return true;
-	sample->off_cpu_ns = 0;
-	return record->type != LATMON_RECORD_BLOCK;
-}
-
 static struct ring_copy *oldest_ring(const struct window *window)
 {
 	struct ring_copy *oldest = NULL;
@@ -204,7 +174,7 @@ int window_replay(struct window *window, record_handler handler, void *context)
 		struct latmon_record *record = peek(ring);
 
 		ring->offset += record->size;
-		if (trim(record, window->start_ns))
+		if (record_trim(record, window->start_ns))
 			err = handler(context, record);
 	}
 	return err;

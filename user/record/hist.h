@@ -45,6 +45,7 @@ struct hist_totals {
 struct hist {
 	struct hist_totals totals;
 	uint64_t buckets[LATMON_BUCKETS];
+	bool of_rows; /* it adds up &struct row_hist, and has only their buckets */
 };
 
 /* For tasks and cgroups: two buckets for each power of two. */
@@ -69,13 +70,19 @@ struct hist_view {
 void hist_record(struct hist *hist, uint64_t ns);
 void hist_add_totals(struct hist_totals *totals, struct hist_totals more);
 
+static inline unsigned int hist_bucket_count(const void *hist, unsigned int room)
+{
+	return room == LATMON_BUCKETS && ((const struct hist *)hist)->of_rows ? LATMON_ROW_BUCKETS :
+										room;
+}
+
 /* These macros take any of the three kinds. */
-#define hist_view(hist)                                                \
-	({                                                             \
-		const typeof(*(hist)) *viewed_ = (hist);               \
-                                                                       \
-		(struct hist_view){ viewed_->totals, viewed_->buckets, \
-				    ARRAY_SIZE(viewed_->buckets) };    \
+#define hist_view(hist)                                                                         \
+	({                                                                                      \
+		const typeof(*(hist)) *viewed_ = (hist);                                        \
+                                                                                                \
+		(struct hist_view){ viewed_->totals, viewed_->buckets,                          \
+				    hist_bucket_count(viewed_, ARRAY_SIZE(viewed_->buckets)) }; \
 	})
 
 #define hist_add(hist, more)                                                                      \

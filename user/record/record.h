@@ -313,6 +313,7 @@ struct interval {
 	size_t cpu_count;
 	const struct latmon_row *rows;
 	size_t row_count;
+	bool by_rows; /* @cpus have only ticks, so the tasks' totals are those of @rows */
 	const struct latmon_syscall_stats *syscalls;
 	size_t syscall_count;
 	const struct latmon_wait *unfinished[LATMON_MAX_UNFINISHED]; /* valid, longest first */

@@ -175,7 +175,20 @@ static void add_raw_cpu(struct stats *stats, const struct latmon_cpu_stats *raw)
 	add_cpu(stats, &cpu);
 }
 
-static void add_raw_row(struct stats *stats, const struct latmon_row *raw)
+static void add_row_to_total(struct cpu_stats *total, const struct stats_row *row)
+{
+	for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++) {
+		struct hist *hist = &total->hist[series];
+
+		hist->of_rows = series_has_rows(series);
+		for (unsigned int i = 0; i < LATMON_ROW_BUCKETS; i++)
+			hist->buckets[i] += row->hist[series].buckets[i];
+		hist_add_totals(&hist->totals, row->hist[series].totals);
+	}
+	add_reasons(total->stall_ns, row->stall_ns);
+}
+
+static void add_raw_row(struct stats *stats, const struct latmon_row *raw, bool to_total)
 {
 	struct stats_row row = { .key = raw->task_key, .task = raw->task };
 
@@ -185,6 +198,8 @@ static void add_raw_row(struct stats *stats, const struct latmon_row *raw)
 	memcpy(row.stall_ns, raw->stall_ns, sizeof(row.stall_ns));
 	if (!stats_row_count(&row))
 		return;
+	if (to_total)
+		add_row_to_total(&stats->total, &row);
 	row_table_add(&stats->tasks, &row);
 	if (stats_keep_processes)
 		process_table_add(&stats->processes, &row);
@@ -312,7 +327,7 @@ void stats_add_interval(struct stats *stats, const struct interval *interval)
 	for (size_t i = 0; i < interval->cpu_count; i++)
 		add_raw_cpu(stats, &interval->cpus[i]);
 	for (size_t i = 0; i < interval->row_count; i++)
-		add_raw_row(stats, &interval->rows[i]);
+		add_raw_row(stats, &interval->rows[i], interval->by_rows);
 	loop_table_add(&stats->loops, interval);
 	advance(stats, &interval->snapshot);
 	for_each_unfinished(wait, interval)

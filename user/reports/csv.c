@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/calendar.h"
 #include "record/labels.h"
 #include "reports/csv.h"
 
@@ -20,6 +21,13 @@ void csv_cause(struct csv *csv, const struct latmon_cause *cause, const struct n
 	csv_text(csv, cause ? cause_name(cause->type) : NULL);
 	csv_text(csv, cause ? cause->name : NULL);
 	csv_task(csv, cause ? &cause->task : &no_task, cause && cause_names_task(cause), names);
+}
+
+void csv_wall_time(struct csv *csv, const struct capture_info *info, uint64_t time_ns)
+{
+	const uint64_t wall_ns = capture_wall_time(info, time_ns);
+
+	csv_text(csv, wall_ns ? calendar_utc(wall_ns).text : NULL);
 }
 
 void csv_hist(struct csv *csv, struct hist_view view)

@@ -8,6 +8,7 @@
 #include "reports/description.h"
 #include "reports/events/text.h"
 #include "reports/json.h"
+#include "reports/narrowed.h"
 
 #define MAX_CHANGES_LISTED 10
 
@@ -35,7 +36,8 @@ void capture_warnings(const struct capture_info *info,
 	const struct warner warner = { warn, context };
 	bool dump = info->is_dump;
 
-	warn_if(warner, info->cut && !dump, "the capture is cut short; this covers its first %s",
+	warn_if(warner, info->cut && !dump, "the capture is cut short; this covers %s %s",
+		info->description.narrowed & NARROWED_BY_TIME ? "only" : "its first",
 		duration_text(info->end_ns - info->description.start_ns).text);
 	warn_if(warner, info->cut && dump, "the dump is cut short; its last line is left out");
 	warn_if(warner, info->unended,
@@ -55,6 +57,7 @@ void capture_warnings(const struct capture_info *info,
 		count_text(capture_gaps(info)).text);
 	warn_if(warner, info->thinned, "outliers thinned out: %s; " THINNING_ADVICE,
 		count_text(info->thinned).text);
+	narrowed_warnings(info, warn, context);
 }
 
 static json_t *period_change_array(const struct capture_info *info)
@@ -95,6 +98,7 @@ json_t *json_of_capture(const struct capture_info *info)
 
 	json_put(object, "syscalls", json_boolean(config->flags & LATMON_CONFIG_SYSCALLS));
 	json_put(object, "scopes", json_boolean(config->flags & CAPTURE_SCOPES));
+	json_put(object, "narrowed", json_boolean(description->narrowed));
 	add_origin(object, description);
 	json_put(object, "end_ns", json_integer(info->end_ns));
 	json_put(object, "settings",
@@ -181,6 +185,9 @@ void plain_write_dump_caveat(FILE *out, const struct capture_info *info)
 	if (info->is_dump)
 		fputs("A dump holds only outliers: these counts and percentiles leave out every wait\n"
 		      "and tick under the thresholds. 'latmon record' keeps them all.\n",
+		      out);
+	else if (info->description.narrowed & NARROWED_TO_OUTLIERS)
+		fputs("These counts and percentiles leave out every wait and tick under the thresholds.\n",
 		      out);
 	else if (capture_outliers_only(info))
 		fputs("This is from a flight recorder: these counts and percentiles leave out every wait\n"

@@ -116,6 +116,7 @@ extern const struct view events_capture_view;
 extern const struct view culprits_capture_view;
 extern const struct view cycles_capture_view;
 extern const struct view noise_view; /* only live */
+extern const struct view copy_view;  /* only for --save */
 extern const struct view page_view;
 extern const struct view profile_view;
 extern const struct view after_missed_tick_view;

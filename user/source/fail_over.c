@@ -138,6 +138,23 @@ static void add_series(struct fail_over *check, const struct interval *interval,
 	say(check->worst, " on CPU %u; no record has its causes", cpu->cpu);
 }
 
+/* A row does not say how much of a stall is excused, so only a record can fail for one. */
+static void add_row(struct fail_over *check, const struct latmon_row *row)
+{
+	check->saw_task = true;
+	for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++) {
+		if (!series_has_rows(series) || series == LATMON_SERIES_STALL ||
+		    LATMON_HIST(row, series)->max_ns <= check->worst_ns)
+			continue;
+		check->worst_ns = LATMON_HIST(row, series)->max_ns;
+		check->has_record = false;
+		*check->worst = '\0';
+		say(check->worst, "%s", nouns[kind_of_series(series)]);
+		say_task(check->worst, " of ", &row->task);
+		say(check->worst, "; no record has its causes");
+	}
+}
+
 /* One that is overdue may be the program's exit, or is counted when it ends. So only the last count. */
 static void add_cycles(struct fail_over *check, const struct interval *interval,
 		       const struct names *names)
@@ -165,6 +182,8 @@ void fail_over_add_interval(struct fail_over *check, const struct interval *inte
 	for (size_t i = 0; i < interval->cpu_count; i++)
 		for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++)
 			add_series(check, interval, &interval->cpus[i], series);
+	for (size_t i = 0; i < interval->row_count && interval->by_rows; i++)
+		add_row(check, &interval->rows[i]);
 	for_each_unfinished(wait, interval)
 		if (!record_as_cycle(&wait->header))
 			fail_over_add_record(check, &wait->header, names);
@@ -208,6 +227,24 @@ static void add_outliers_only(struct fail_over *check, const struct capture_info
 			threshold_ns == LATMON_NEVER ? "off" : duration_brief(threshold_ns).text,
 			duration_brief(limit_ns).text);
 	}
+}
+
+void fail_over_add_narrowing(struct fail_over *check, const struct capture_info *info,
+			     uint64_t limit_ns)
+{
+	const uint32_t narrowed = info->description.narrowed;
+
+	if (narrowed & NARROWED_UNLISTED)
+		fail_over_note_unseen(check, "the file lists only some of its unfinished delays");
+	if (check->wants_loop && info->lost &&
+	    (narrowed & (NARROWED_BY_TIME | NARROWED_TO_OUTLIERS)))
+		fail_over_note_unseen(check, "a missed cycle may be among the lost records");
+	for (unsigned int kind = 0; kind < LATMON_ALL_KINDS; kind++)
+		if (capture_hidden_ns(info, kind) > limit_ns)
+			fail_over_note_unseen(
+				check,
+				"a longer %s may be in figures that cannot be narrowed, and have no record; narrow less, or record with the filter or a lower --threshold",
+				nouns[kind]);
 }
 
 void fail_over_add_file(struct fail_over *check, const struct capture_info *info, uint64_t limit_ns)

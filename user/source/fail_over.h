@@ -45,6 +45,10 @@ void fail_over_note_unseen(struct fail_over *check, const char *format, ...) __p
 void fail_over_add_file(struct fail_over *check, const struct capture_info *info,
 			uint64_t limit_ns);
 
+/* After that: the same for what narrowing has left out. */
+void fail_over_add_narrowing(struct fail_over *check, const struct capture_info *info,
+			     uint64_t limit_ns);
+
 /* Why the check cannot pass, however short its worst delay is; or NULL. */
 const char *fail_over_blind_spot(const struct fail_over *check);
 

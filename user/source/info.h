@@ -16,6 +16,21 @@ struct period_change {
 	uint64_t period_ns;
 };
 
+/* How a file was narrowed, and what that cost. Captures store these numbers. */
+enum narrowed {
+	NARROWED_BY_TASK = 1 << 0, /* the CPUs have only ticks, and totals are those of the rows */
+	NARROWED_BY_CPU = 1 << 1,  /* it has no rows */
+	NARROWED_BY_TIME = 1 << 2, /* it lacks the intervals across its start and its end */
+	NARROWED_BY_OUTLIER = 1 << 3,	    /* by threshold or kind */
+	NARROWED_TO_OUTLIERS = 1 << 4,	    /* instead, its one interval counts its outliers */
+	NARROWED_CHANGED_TASKS = 1 << 5,    /* a row may be partly inside the filter */
+	NARROWED_SHARED_ROWS = 1 << 6,	    /* it lacks the rows that are for several tasks */
+	NARROWED_UNLISTED = 1 << 7,	    /* it may lack delays that never ended */
+	NARROWED_HIGHER_THRESHOLD = 1 << 8, /* than was asked for */
+	NARROWED_WITHOUT_CALLS = 1 << 9,
+	NARROWED_WITHOUT_SCOPES = 1 << 10,
+};
+
 /* Texts are raw, and empty if unknown. */
 struct capture_description {
 	uint64_t start_ns;
@@ -30,6 +45,9 @@ struct capture_description {
 	char recorder[32];     /* the release of latmon that wrote it */
 	char filter[1024];     /* whose waits count, in words; empty for every task's */
 	char command[1024];    /* what was run, if anything */
+	uint32_t narrowed;     /* enum narrowed */
+	uint64_t end_ns;       /* with NARROWED_BY_TIME or _TO_OUTLIERS; an outlier can end later */
+	uint64_t counted_ns;   /* with NARROWED_BY_TIME: how much of it the intervals cover */
 };
 
 /* All but @description follows the reading, so it is final only at the end. */
@@ -47,6 +65,9 @@ struct capture_info {
 
 	struct clock_record clock; /* the latest, or else what the description says */
 
+	/* By kind, the longest delay that narrowing may have taken out of the histograms. */
+	uint64_t left_out_ns[LATMON_ALL_KINDS];
+
 	/* Only in a dump. */
 	bool headless;	   /* it lacks the first line, so its description is mostly unknown */
 	bool unended;	   /* its last line looks whole but has no line end */
@@ -61,9 +82,41 @@ struct capture_info {
 /* What it is, in words, if its histograms hold nothing but outliers; otherwise NULL. */
 static inline const char *capture_outliers_only(const struct capture_info *info)
 {
+	if (info->description.narrowed & NARROWED_TO_OUTLIERS)
+		return "this part of the file";
 	if (info->description.config.flags & LATMON_CONFIG_OVERWRITE)
 		return "a flight recorder's capture";
 	return info->is_dump ? "a dump" : NULL;
+}
+
+static inline bool capture_histograms_narrowed(const struct capture_info *info, enum narrowed how)
+{
+	return (info->description.narrowed & how) && !capture_outliers_only(info);
+}
+
+#define capture_by_rows(info)	 capture_histograms_narrowed(info, NARROWED_BY_TASK)
+#define capture_lacks_rows(info) capture_histograms_narrowed(info, NARROWED_BY_CPU)
+
+/* The time at its ends that has records, but is in no histogram. */
+static inline uint64_t capture_uncounted_ns(const struct capture_info *info)
+{
+	const struct capture_description *description = &info->description;
+	const uint64_t length_ns = description->end_ns - description->start_ns;
+
+	if (!capture_histograms_narrowed(info, NARROWED_BY_TIME))
+		return 0;
+	return length_ns - MIN(length_ns, description->counted_ns);
+}
+
+/* The longest delay of a kind that narrowing may have left with neither a count nor a record. */
+static inline uint64_t capture_hidden_ns(const struct capture_info *info, unsigned int kind)
+{
+	const struct latmon_config *config = &info->description.config;
+
+	if (!kind_is_measured(config, kind) || (kind == LATMON_KIND_TICK && !config->period_ns))
+		return 0;
+	return MIN(info->left_out_ns[kind],
+		   info->lost ? LATMON_NEVER : LATMON_THRESHOLD(config, kind));
 }
 
 /* The records that found a ring full. */

@@ -6,6 +6,7 @@
 #include "source/capture/decoder.h"
 #include "source/capture/format.h"
 #include "source/dump/dump.h"
+#include "source/narrow/narrower.h"
 #include "source/reader.h"
 
 #define PROGRESS_STEP (16 << 10) /* bytes */
@@ -16,6 +17,7 @@ struct capture {
 	struct input input;
 	struct dump *dump; /* or else the next */
 	struct decoder *decoder;
+	struct narrower *narrower; /* or NULL */
 	const struct sink *sink;
 	uint64_t told; /* the position that progress() last got */
 };
@@ -115,22 +117,51 @@ static int deliver_record(void *context, const struct latmon_record *record)
 static int deliver_interval(void *context, const struct interval *interval)
 {
 	struct capture *capture = context;
+	struct capture_info *info = &capture->source.info;
+	struct interval copy = *interval;
 
 	tell_progress(capture);
-	return source_deliver_interval(&capture->source, capture->sink, interval);
+	copy.by_rows = capture_by_rows(info);
+	/* Then no histogram says which stall that was. */
+	for (size_t i = 0; i < copy.cpu_count && copy.by_rows; i++)
+		info->left_out_ns[LATMON_KIND_STALL] =
+			MAX(info->left_out_ns[LATMON_KIND_STALL], copy.cpus[i].unexcused_ns);
+	return source_deliver_interval(&capture->source, capture->sink, &copy);
 }
 
 static int read_file(struct source *source, const struct sink *sink, struct error *error)
 {
 	struct capture *capture = (struct capture *)source;
-	const struct sink own = { capture, NULL, deliver_record, deliver_interval };
-	const int err = source_begin(sink);
+	const struct sink whole = { capture, NULL, deliver_record, deliver_interval };
+	const struct sink part = { capture->narrower, NULL, narrower_add_record,
+				   narrower_add_interval };
+	const struct sink *own = capture->narrower ? &part : &whole;
+	int err = source_begin(sink);
 
 	capture->sink = sink;
 	if (err)
 		return err;
-	return capture->dump ? dump_read(capture->dump, &own, error) :
-			       decoder_read(capture->decoder, &own, error);
+	err = capture->dump ? dump_read(capture->dump, own, error) :
+			      decoder_read(capture->decoder, own, error);
+	if (!err && capture->narrower)
+		err = narrower_finish(capture->narrower);
+	source->info.end_ns = source->info.description.end_ns ?: source->info.end_ns;
+	return err;
+}
+
+static void go_to_start(struct capture_info *info)
+{
+	info->period_ns = info->description.config.period_ns;
+	info->end_ns = info->description.start_ns;
+	info->clock = clock_record_of(info->end_ns, info->description.realtime_ns);
+}
+
+void capture_narrow(struct capture *capture, struct narrower *narrower)
+{
+	capture->narrower = narrower;
+	narrower_begin(narrower, &capture->source,
+		       (struct sink){ capture, NULL, deliver_record, deliver_interval });
+	go_to_start(&capture->source.info);
 }
 
 int capture_open(struct capture **capture, int fd, struct error *error)
@@ -149,9 +180,11 @@ int capture_open(struct capture **capture, int fd, struct error *error)
 		return err;
 	}
 	info->description.config.size = sizeof(info->description.config);
-	info->period_ns = info->description.config.period_ns;
-	info->end_ns = info->description.start_ns;
-	info->clock = clock_record_of(info->end_ns, info->description.realtime_ns);
+	go_to_start(info);
+	/* A file does not say what the figures were that it was saved without. */
+	if (info->description.narrowed & (NARROWED_BY_TIME | NARROWED_TO_OUTLIERS |
+					  NARROWED_CHANGED_TASKS | NARROWED_SHARED_ROWS))
+		memset(info->left_out_ns, 0xff, sizeof(info->left_out_ns));
 	*capture = new;
 	return 0;
 }
@@ -164,6 +197,7 @@ void capture_close(struct capture *capture)
 		dump_close(capture->dump);
 	if (capture->decoder)
 		decoder_close(capture->decoder);
+	narrower_close(capture->narrower);
 	name_store_clear(&capture->names);
 	if (capture->input.file)
 		fclose(capture->input.file);

@@ -10,6 +10,10 @@ struct capture;
 /* Reads as far as the description. @fd may be a pipe, and stays the caller's. */
 int capture_open(struct capture **capture, int fd, struct error *error);
 
+/* Before the reading. Takes over @narrower, which was opened on the same file. */
+struct narrower;
+void capture_narrow(struct capture *capture, struct narrower *narrower);
+
 /* It lasts until capture_close(), and so does all that its names give. */
 static inline struct source *capture_source(struct capture *capture)
 {

@@ -411,7 +411,8 @@ void culprits_finish_capture(struct culprits *culprits, const struct stats *stat
 		if (wait_is_outlier(stats->unfinished[i], &info->description.config))
 			culprits_add_record(culprits, &stats->unfinished[i]->header);
 	}
-	culprits_finish(culprits, capture_outliers_only(info) ? 0 : waiting_ns);
+	culprits_finish(culprits,
+			capture_outliers_only(info) || capture_uncounted_ns(info) ? 0 : waiting_ns);
 }
 
 void culprits_clear(struct culprits *culprits)

@@ -258,7 +258,7 @@ static void end_cpus(struct threads *threads, uint64_t end_ns)
 		struct thread *thread = cpu->current;
 
 		if (cpu->lost)
-			threads->lost_until_ns = end_ns;
+			threads->lost_until_ns = MAX(threads->lost_until_ns, end_ns);
 		if (!thread || (task_is_thread(&thread->holder.task) && thread->cpu != number))
 			continue;
 		thread->last_ns = end_ns;

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "reports/culprits/stalls.h"
 #include "reports/diff/diff.h"
+#include "reports/diff/narrowed.h"
 #include "reports/scopes/scopes.h"
 
 /* One capture, while it is read into the comparison. */
@@ -14,6 +15,7 @@ struct run {
 	struct stats stats;
 	struct culprits culprits, stall_culprits;
 	struct scopes *scopes; /* NULL if the capture has none */
+	struct recorded recorded;
 };
 
 static int add_record(void *context, const struct latmon_record *record)
@@ -27,6 +29,7 @@ static int add_record(void *context, const struct latmon_record *record)
 	if (wait && wait->kind < LATMON_ALL_KINDS &&
 	    wait->wait_ns < LATMON_THRESHOLD(&run->source->info.description.config, wait->kind))
 		run->comparison->real_time_outliers[wait->kind] = true;
+	recorded_add(&run->recorded, record);
 	if (run->scopes)
 		scopes_add(run->scopes, record);
 	return 0;
@@ -209,7 +212,9 @@ static void conclude(struct run *run)
 {
 	const struct capture_info *info = &run->source->info;
 
-	run->comparison->length_ns[run->side] = info->end_ns - info->description.start_ns;
+	run->comparison->length_ns[run->side] =
+		info->end_ns - info->description.start_ns - capture_uncounted_ns(info);
+	comparison_note_narrowing(run->comparison, run->side, info, &run->stats, &run->recorded);
 	note_starvation(run);
 	note_tails(run);
 	add_waits(run);
@@ -228,6 +233,9 @@ int diff_read_side(struct diff *diff, enum side side, struct capture *capture, s
 	struct run run = { .comparison = &diff->comparison, .side = side, .source = source };
 	int err;
 
+	err = diff_check_narrowing(diff, side, &source->info, error);
+	if (err)
+		return err;
 	if (capture_outliers_only(&source->info))
 		return error_set(
 			error, EINVAL,
@@ -237,6 +245,7 @@ int diff_read_side(struct diff *diff, enum side side, struct capture *capture, s
 		run.scopes = scopes_new(source->info.description.start_ns);
 	err = source->read(source, &(struct sink){ &run, NULL, add_record, add_interval }, error);
 	fail_over_add_file(&source->fail_over, &source->info, 0);
+	fail_over_add_narrowing(&source->fail_over, &source->info, LATMON_NEVER);
 	comparison_note_unseen(&diff->comparison, side, fail_over_blind_spot(&source->fail_over));
 	diff->infos[side] = source->info;
 	if (!err)

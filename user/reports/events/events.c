@@ -20,7 +20,7 @@ struct events_state {
 };
 
 #define CSV_HEADER \
-	"type,time_ns,cpu,tid,pid,comm,cgroup,delay_ns,timer_late_ns,unfinished,missed,period_ns,lost,cause_ns,cause,cause_name,cause_tid,cause_pid,cause_comm,cause_cgroup,cause_tasks,estimated,thinned,reason,syscall,excused_ns,holder_tid,holder_pid,holder_comm,holder_cgroup,cause_via"
+	"type,time_ns,cpu,tid,pid,comm,cgroup,delay_ns,timer_late_ns,unfinished,missed,period_ns,lost,cause_ns,cause,cause_name,cause_tid,cause_pid,cause_comm,cause_cgroup,cause_tasks,estimated,thinned,reason,syscall,excused_ns,holder_tid,holder_pid,holder_comm,holder_cgroup,cause_via,wall_time"
 
 /* The keys of the fields in the columns from timer_late_ns to lost, and after cause_tasks. */
 static const char *const csv_keys[] = { "timer_late_ns", "unfinished", "missed",
@@ -67,14 +67,14 @@ static void csv_stall(struct csv *csv, const struct latmon_stall *stall,
 	csv_text(csv, via);
 }
 
-static void csv_write_event(FILE *out, const struct latmon_record *record,
-			    const struct names *names)
+static void csv_write_event(const struct view_env *env, const struct latmon_record *record)
 {
+	const struct names *names = env->names;
 	const struct latmon_cause *largest =
 		outlier_cause_count(record) ? outlier_cause(record, 0) : NULL;
 	const struct latmon_field *task = find_field(record, "");
 	const struct latmon_wait *wait = record_as_delay(record);
-	struct csv csv = { .out = out };
+	struct csv csv = { .out = env->out };
 	union record_fields copy;
 	const void *fields = record_fields(record, &copy);
 
@@ -89,6 +89,7 @@ static void csv_write_event(FILE *out, const struct latmon_record *record,
 	csv_number_if(&csv, largest && cause_is_merged(largest), largest ? largest->tasks : 0);
 	csv_fields(&csv, fields, csv_last_keys);
 	csv_stall(&csv, record_as_stall(record), largest, names);
+	csv_wall_time(&csv, env->info, record_time(record));
 	csv_end_row(&csv);
 }
 
@@ -153,6 +154,10 @@ static json_t *json_of_end(const struct events_state *state)
 			 kind_is_measured(&state->env->info->description.config, LATMON_KIND_STALL),
 			 stats->stalled_total));
 	json_put(object, "max_ns", json_integer(stats_worst(stats)));
+	/* A ring counts its records whatever they are about. */
+	if (state->env->info->description.narrowed)
+		json_join(object, json_pack("{snsnsI}", "produced", "unexplained", "lost",
+					    (json_int_t)state->env->info->lost));
 	return object;
 }
 
@@ -190,7 +195,7 @@ static void write_record(struct events_state *state, const struct latmon_record 
 	else if (record_as_clock(record))
 		return;
 	else if (env->format == FORMAT_CSV)
-		csv_write_event(env->out, record, env->names);
+		csv_write_event(env, record);
 	else
 		write_text(state, record);
 }

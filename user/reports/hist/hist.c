@@ -28,12 +28,14 @@ static_assert(ARRAY_SIZE(series_infos) == LATMON_ALL_SERIES, "each series needs 
 struct series_set series_of_cpu(const struct view_env *env, const struct cpu_stats *cpu)
 {
 	const struct latmon_config *config = &env->info->description.config;
+	const bool has_tasks = cpu == &env->stats->total || !capture_by_rows(env->info);
 	struct series_set set = { .missed = cpu->missed };
 
 	for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++)
-		if (series_is_measured(config, series))
+		if (series_is_measured(config, series) && (has_tasks || !series_has_rows(series)))
 			set.views[series] = hist_view(&cpu->hist[series]);
-	set.stall_ns = kind_is_measured(config, LATMON_KIND_STALL) ? cpu->stall_ns : NULL;
+	if (has_tasks && kind_is_measured(config, LATMON_KIND_STALL))
+		set.stall_ns = cpu->stall_ns;
 	return set;
 }
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "record/hist.h"
 #include "reports/page/heat.h"
 
 #define BUCKETS_PER_ROW (LATMON_BUCKETS / HEAT_ROWS)
@@ -39,14 +40,33 @@ static void add_hist(struct heat_column *column, unsigned int series,
 	}
 }
 
+static void add_row_hist(struct heat_column *column, unsigned int series,
+			 const struct latmon_row_hist *hist)
+{
+	for (unsigned int i = 0; i < LATMON_ROW_BUCKETS; i++) {
+		const uint64_t ns = MAX(LATMON_ROW_BUCKET_LOW(i), hist->min_ns);
+
+		column->counts[series][bucket_of(ns) / BUCKETS_PER_ROW] += hist->buckets[i];
+	}
+	column->max_ns[series] = MAX(column->max_ns[series], hist->max_ns);
+}
+
 void heat_add(struct heat *heat, const struct interval *interval)
 {
-	struct heat_column *column = next_column(heat, interval->snapshot.start_ns);
+	struct heat_column *column;
 
+	if (!interval->cpu_count && interval->snapshot.start_ns == interval->snapshot.end_ns)
+		return;
+	column = next_column(heat, interval->snapshot.start_ns);
 	column->end_ns = interval->snapshot.end_ns;
 	for (size_t cpu = 0; cpu < interval->cpu_count; cpu++)
 		for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++)
 			add_hist(column, series, LATMON_HIST(&interval->cpus[cpu], series));
+	for (size_t i = 0; i < interval->row_count && interval->by_rows; i++)
+		for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++)
+			if (series_has_rows(series))
+				add_row_hist(column, series,
+					     LATMON_HIST(&interval->rows[i], series));
 }
 
 static json_int_t row_low_ns(unsigned int row)

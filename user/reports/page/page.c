@@ -256,6 +256,8 @@ static void put_breakdowns(json_t *data, const struct view_env *env)
 
 	put_table(data, source, "per_task", MAX_TASKS);
 	put_table(data, source, "per_cgroup", MAX_ROWS);
+	if (capture_by_rows(env->info))
+		json_object_del(source, "per_cpu");
 	put_table(data, source, "per_cpu", MAX_ROWS);
 	json_decref(source);
 }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "format/csv.h"
 #include "record/labels.h"
+#include "reports/csv.h"
 #include "reports/scopes/nesting.h"
 #include "reports/culprits/stalls.h"
 #include "reports/culprits/threads.h"
@@ -13,7 +14,7 @@
 #include "reports/view.h"
 
 #define CSV_COLUMNS \
-	"time_ns,cpu,type,tid,pid,comm,kind,delay_ns,prev_tid,prev_pid,prev_comm,prev_state,waker_tid,lost,reason,holder_tid,holder_comm"
+	"time_ns,cpu,type,tid,pid,comm,kind,delay_ns,prev_tid,prev_pid,prev_comm,prev_state,waker_tid,lost,reason,holder_tid,holder_comm,wall_time"
 
 struct timeline {
 	const struct view_env *env;
@@ -117,7 +118,8 @@ static void write_delay_cells(struct csv *csv, const char *type, const struct la
 	csv_number_if(csv, kind, ns);
 }
 
-static void write_csv(struct csv *csv, const struct latmon_record *record)
+static void write_csv(struct csv *csv, const struct latmon_record *record,
+		      const struct capture_info *info)
 {
 	const struct latmon_switch *change = record_as_switch(record);
 	const struct latmon_wait *wait = record_as_delay(record);
@@ -151,6 +153,7 @@ static void write_csv(struct csv *csv, const struct latmon_record *record)
 	csv_text(csv, stall ? cause_name(stall->reason) : NULL);
 	csv_id(csv, holder ? holder->tid : LATMON_NONE);
 	csv_text(csv, holder ? holder->comm : NULL);
+	csv_wall_time(csv, info, record_time(record));
 	csv_end_row(csv);
 }
 
@@ -207,7 +210,7 @@ static void write_record(struct timeline *timeline, const struct latmon_record *
 	else if (env->format == FORMAT_JSON)
 		json_write_line(env->out, json_of_timeline_record(record, env->names));
 	else if (has_row && env->format == FORMAT_CSV)
-		write_csv(&timeline->csv, record);
+		write_csv(&timeline->csv, record, env->info);
 	else if (has_row)
 		write_text(env, record);
 }

@@ -40,7 +40,10 @@
 	F(S, recorder,     STRING)                                 \
 	F(S, filter,       STRING)                                 \
 	F(S, command,      STRING)                                 \
-	F(S, all_cpus,     NUMBER)
+	F(S, all_cpus,     NUMBER)                                 \
+	F(S, narrowed,     NUMBER, .revision = 5)                  \
+	F(S, end_ns,       NUMBER, .revision = 5)                  \
+	F(S, counted_ns,   NUMBER, .revision = 5)
 
 #define SNAPSHOT_FIELDS(F, S)            \
 	F(S, start_ns,           NUMBER) \
@@ -118,16 +121,14 @@
 	F(S, reserved, UNUSED)
 /* clang-format on */
 
-#define DESCRIPTION_PADDING 4
-#define STORED_TWICE	    sizeof(__u64) /* rt_threshold_ns[1], which older readers know */
+#define STORED_TWICE sizeof(__u64) /* rt_threshold_ns[1], which older readers know */
 
 static LATMON_DEFINE_LAYOUT(config_layout, struct latmon_config, -STORED_TWICE, CONFIG_FIELDS);
 static LATMON_DEFINE_LAYOUT(hist_layout, struct latmon_hist, 0, HIST_FIELDS);
 static LATMON_DEFINE_LAYOUT(row_hist_layout, struct latmon_row_hist, 0, HIST_FIELDS);
 static LATMON_DEFINE_LAYOUT(call_hist_layout, struct latmon_syscall_hist, 0, CALL_HIST_FIELDS);
 static LATMON_DEFINE_LAYOUT(cycle_hist_layout, struct latmon_cycle_hist, 0, HIST_FIELDS);
-LATMON_DEFINE_LAYOUT(description_layout, struct capture_description, DESCRIPTION_PADDING,
-		     DESCRIPTION_FIELDS);
+LATMON_DEFINE_LAYOUT(description_layout, struct capture_description, 0, DESCRIPTION_FIELDS);
 LATMON_DEFINE_LAYOUT(snapshot_layout, struct latmon_snapshot, 0, SNAPSHOT_FIELDS);
 LATMON_DEFINE_LAYOUT(cpu_stats_layout, struct latmon_cpu_stats, 0, CPU_STATS_FIELDS);
 LATMON_DEFINE_LAYOUT(row_layout, struct latmon_row, 0, ROW_FIELDS);

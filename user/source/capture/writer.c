@@ -302,7 +302,7 @@ int capture_writer_open(struct capture_writer **writer, int fd,
 }
 
 /* Names go first, so that wherever the file is cut, its records have theirs. */
-static int flush(struct capture_writer *writer, struct error *error)
+int capture_writer_flush(struct capture_writer *writer, struct error *error)
 {
 	struct wire_out *names = &writer->names.pending, *records = &writer->out;
 	const int err = names->length ? block_write(&writer->blocks, BLOCK_NAMES, names, error) : 0;
@@ -319,7 +319,7 @@ static bool is_full(const struct capture_writer *writer)
 
 static int flush_if_full(struct capture_writer *writer, struct error *error)
 {
-	return is_full(writer) ? flush(writer, error) : 0;
+	return is_full(writer) ? capture_writer_flush(writer, error) : 0;
 }
 
 int capture_write_record(struct capture_writer *writer, const struct latmon_record *record,
@@ -344,7 +344,7 @@ static __attribute__((noinline)) int write_after_hasty_flush(struct capture_writ
 	int err;
 
 	writer->blocks.hasty = true;
-	err = flush(writer, error);
+	err = capture_writer_flush(writer, error);
 	writer->blocks.hasty = false;
 	return err ?: capture_write_record(writer, &change->header, error);
 }
@@ -417,12 +417,12 @@ int capture_write_interval(struct capture_writer *writer, const struct interval 
 	if (!err)
 		err = write_array(writer, ENTRY_INTERVAL, &snapshot_layout, &interval->snapshot, 1,
 				  error);
-	return err ?: flush(writer, error);
+	return err ?: capture_writer_flush(writer, error);
 }
 
 int capture_writer_finish(struct capture_writer *writer, struct error *error)
 {
-	int err = flush(writer, error);
+	int err = capture_writer_flush(writer, error);
 
 	return err ?: block_write(&writer->blocks, BLOCK_END, &writer->out, error);
 }

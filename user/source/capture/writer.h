@@ -34,6 +34,8 @@ int capture_write_live_switch(struct capture_writer *writer, const struct latmon
 int capture_write_interval(struct capture_writer *writer, const struct interval *interval,
 			   struct error *error);
 
+int capture_writer_flush(struct capture_writer *writer, struct error *error);
+
 /* Writes what is left, and the mark without which the capture counts as cut short. */
 int capture_writer_finish(struct capture_writer *writer, struct error *error);
 

@@ -20,17 +20,6 @@ static void describe_machine(struct capture_description *description)
 	append(description->preemption, "%s", machine_preemption("", name.version).text);
 }
 
-static void describe_rule(struct capture_description *description, const struct filter_rule *rule)
-{
-	append(description->filter, "%s", *description->filter ? ", " : "");
-	if (rule->type == LATMON_RULE_CGROUP)
-		append(description->filter, "cgroup %s", rule->cgroup);
-	else
-		append(description->filter, "%s %d%s",
-		       rule->type == LATMON_RULE_THREAD ? "thread" : "process", rule->id,
-		       rule->type == LATMON_RULE_DESCENDANTS ? " and its descendants" : "");
-}
-
 static bool selects_all_cpus(const struct settings *settings)
 {
 	struct cpuset others;
@@ -55,7 +44,8 @@ int capture_describe(struct capture_description *description, struct monitor *mo
 	};
 	describe_machine(description);
 	for (unsigned int i = 0; i < settings->rule_count; i++)
-		describe_rule(description, &settings->rules[i]);
+		rule_describe(description->filter, sizeof(description->filter),
+			      &settings->rules[i]);
 	traits_describe(description->filter, sizeof(description->filter), &settings->traits);
 	for (char *const *word = command; word && *word; word++)
 		append(description->command, "%s%s", word == command ? "" : " ", *word);

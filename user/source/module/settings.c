@@ -72,6 +72,17 @@ int settings_add_rule(struct settings *settings, struct filter_rule rule, struct
 	return 0;
 }
 
+void rule_describe(char *buffer, size_t size, const struct filter_rule *rule)
+{
+	text_append(buffer, size, "%s", *buffer ? ", " : "");
+	if (rule->type == LATMON_RULE_CGROUP)
+		text_append(buffer, size, "cgroup %s", rule->cgroup);
+	else
+		text_append(buffer, size, "%s %d%s",
+			    rule->type == LATMON_RULE_THREAD ? "thread" : "process", rule->id,
+			    rule->type == LATMON_RULE_DESCENDANTS ? " and its descendants" : "");
+}
+
 void traits_describe(char *buffer, size_t size, const struct latmon_traits *traits)
 {
 	const char *before = *buffer || *traits->globs[0] ? ", only " : "only ";

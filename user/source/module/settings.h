@@ -29,6 +29,9 @@ static inline bool settings_filter_tasks(const struct settings *settings)
 	return settings->rule_count || *traits->globs[0] || traits->policies || traits->min_prio;
 }
 
+/* Appends ", process 412". Unsanitized. */
+void rule_describe(char *buffer, size_t size, const struct filter_rule *rule);
+
 /* Appends ", named a*, only fifo or rr, only priority 50 and up". Unsanitized. */
 void traits_describe(char *buffer, size_t size, const struct latmon_traits *traits);
 
