@@ -194,6 +194,25 @@ static __always_inline bool latmon_peek_user(void *to, const void __user *from, 
 #endif
 }
 
+/* As of @task's last switch. */
+static inline u64 latmon_thread_pointer(const struct task_struct *task)
+{
+#ifdef CONFIG_X86
+	return task->thread.fsbase;
+#else
+	return task->thread.uw.tp_value;
+#endif
+}
+
+static inline u64 latmon_link_register(const struct pt_regs *regs)
+{
+#ifdef CONFIG_X86
+	return 0;
+#else
+	return regs->regs[30];
+#endif
+}
+
 static inline bool latmon_regs_are_32bit(struct pt_regs *regs)
 {
 #ifdef CONFIG_X86

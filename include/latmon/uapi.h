@@ -1460,4 +1460,47 @@ struct latmon_spike {
 #define LATMON_IOC_THAW	  _IO(LATMON_IOC_TYPE, 0x4e)
 #define LATMON_IOC_FIRE	  _IO(LATMON_IOC_TYPE, 0x4f)
 
+#define LATMON_MAX_STACK_COPY 32768
+
+/**
+ * struct latmon_stack_copy - the top of a user stack, for unwinding without frame pointers
+ * @size: sizeof(struct latmon_stack_copy)
+ * @tid: in: the thread
+ * @buffer: in: the address of room for the bytes from @sp on
+ * @buffer_size: in: its size; out: how many it has got
+ * @cpu: in: the CPU that took it, or LATMON_NONE for any
+ * @ip: in: the first frame of the user stack in a record
+ * @from_ns: in: the earliest time that it may be of
+ * @to_ns: in: and the latest
+ * @sp: out: the stack pointer
+ * @fp: out: the frame pointer
+ * @lr: out: the link register, on arm64
+ *
+ * After KEEP_STACKS, which fails with EBUSY once the monitor has started, each user stack that is
+ * taken of a 64-bit task is also copied, if the task passes the filter and is in the monitor's PID
+ * namespace. A copy has the time_ns of its sample or stall; that of a cause is within the delay.
+ *
+ * Each CPU keeps its latest 512 KiB of them, or 4 MiB with LATMON_CONFIG_SAMPLES, apart from its
+ * ring. GET_STACK gives the latest that matches, or fails with ENOENT.
+ *
+ * A stack can hold secrets, so both fail with EPERM unless the caller has CAP_SYS_PTRACE or
+ * CAP_SYS_ADMIN in the initial user namespace, and is in the monitor's PID namespace.
+ */
+struct latmon_stack_copy {
+	__u32 size;
+	__u32 tid;
+	__aligned_u64 buffer;
+	__u32 buffer_size;
+	__u32 cpu;
+	__aligned_u64 ip;
+	__aligned_u64 from_ns;
+	__aligned_u64 to_ns;
+	__aligned_u64 sp;
+	__aligned_u64 fp;
+	__aligned_u64 lr;
+};
+
+#define LATMON_IOC_KEEP_STACKS _IO(LATMON_IOC_TYPE, 0x50)
+#define LATMON_IOC_GET_STACK   _IO(LATMON_IOC_TYPE, 0x51)
+
 #endif /* _UAPI_LATMON_H */

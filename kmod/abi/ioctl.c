@@ -7,6 +7,7 @@
 #include "abi/ioctl.h"
 #include "monitor/filter.h"
 #include "monitor/monitor.h"
+#include "monitor/stack_copies.h"
 #include "monitor/rows.h"
 #include "trace/tasks.h"
 
@@ -24,6 +25,7 @@ union argument {
 	struct latmon_symbol symbol;
 	struct latmon_trigger trigger;
 	struct latmon_spike spike;
+	struct latmon_stack_copy stack;
 };
 
 static int get_info(struct latmon_monitor *monitor, struct latmon_info *info)
@@ -170,6 +172,10 @@ static int run(struct latmon_monitor *monitor, unsigned int number, union argume
 		return latmon_trigger_thaw(monitor);
 	case LATMON_IOC_FIRE:
 		return latmon_trigger_fire(monitor);
+	case LATMON_IOC_KEEP_STACKS:
+		return latmon_stack_copies_keep(monitor);
+	case LATMON_IOC_GET_STACK:
+		return latmon_stack_copies_get(monitor, &arg->stack);
 	}
 	return -ENOTTY;
 }
@@ -203,6 +209,8 @@ static const struct command commands[] = {
 	AT(FREEZE) = {},
 	AT(THAW) = {},
 	AT(FIRE) = {},
+	AT(KEEP_STACKS) = {},
+	AT(GET_STACK) = { STRUCTURE(latmon_stack_copy, lr), .answers = true },
 #undef AT
 };
 

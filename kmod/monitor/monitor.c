@@ -262,7 +262,7 @@ size_t latmon_monitor_memory(const struct latmon_monitor *monitor)
 
 	for_each_possible_cpu(cpu)
 		if (latmon_monitor_cpu_of(monitor, cpu))
-			memory += latmon_monitor_cpu_memory(&monitor->config);
+			memory += latmon_monitor_cpu_memory(monitor);
 	return memory;
 }
 

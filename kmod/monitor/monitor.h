@@ -34,7 +34,7 @@ struct latmon_monitor_cpu *latmon_monitor_cpu_create(struct latmon_monitor *moni
 void latmon_monitor_cpu_destroy(struct latmon_monitor_cpu *mcpu);
 size_t latmon_microseconds_size(const struct latmon_config *config);
 size_t latmon_sources_size(const struct latmon_config *config);
-size_t latmon_monitor_cpu_memory(const struct latmon_config *config);
+size_t latmon_monitor_cpu_memory(const struct latmon_monitor *monitor);
 void latmon_counters_clear(struct latmon_monitor_cpu *mcpu, unsigned int index);
 
 /* Under latmon_control_lock and the CPU hotplug lock, or in a hotplug callback. */

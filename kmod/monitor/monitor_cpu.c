@@ -7,6 +7,7 @@
 #include "monitor/cycles.h"
 #include "monitor/events.h"
 #include "monitor/monitor.h"
+#include "monitor/stack_copies.h"
 
 size_t latmon_microseconds_size(const struct latmon_config *config)
 {
@@ -79,26 +80,31 @@ void latmon_counters_clear(struct latmon_monitor_cpu *mcpu, unsigned int index)
 		LATMON_HIST(&counters->stats, series)->min_ns = LATMON_NEVER;
 }
 
-size_t latmon_monitor_cpu_memory(const struct latmon_config *config)
+size_t latmon_monitor_cpu_memory(const struct latmon_monitor *monitor)
 {
-	return PAGE_ALIGN(monitor_cpu_size(config)) + 2 * PAGE_SIZE + config->ring_size;
+	return PAGE_ALIGN(monitor_cpu_size(&monitor->config)) + 2 * PAGE_SIZE +
+	       monitor->config.ring_size + latmon_stack_copies_memory(monitor);
 }
 
 /* For a monitor whose fixed settings are final. */
 struct latmon_monitor_cpu *latmon_monitor_cpu_create(struct latmon_monitor *monitor,
 						     unsigned int cpu)
 {
+	struct latmon_stack_copies *copies = NULL;
 	struct latmon_ring_header *header;
 	struct latmon_ring_reader *reader;
 	struct latmon_monitor_cpu *mcpu;
 
 	/* vmalloc would rather have the OOM killer make room for large rings than fail. */
-	if (latmon_monitor_cpu_memory(&monitor->config) >> PAGE_SHIFT > si_mem_available() / 2)
+	if (latmon_monitor_cpu_memory(monitor) >> PAGE_SHIFT > si_mem_available() / 2)
 		return NULL;
 	mcpu = vzalloc_node(monitor_cpu_size(&monitor->config), cpu_to_node(cpu));
 	header = vmalloc_user(PAGE_SIZE + monitor->config.ring_size);
 	reader = vmalloc_user(PAGE_SIZE);
-	if (!mcpu || !header || !reader) {
+	if (mcpu && monitor->keeps_stacks)
+		copies = latmon_stack_copies_create(monitor, cpu);
+	if (!mcpu || !header || !reader || (monitor->keeps_stacks && !copies)) {
+		vfree(copies);
 		vfree(reader);
 		vfree(header);
 		vfree(mcpu);
@@ -110,6 +116,7 @@ struct latmon_monitor_cpu *latmon_monitor_cpu_create(struct latmon_monitor *moni
 	mcpu->culprits = monitor->causes && monitor->config.flags & LATMON_CONFIG_CULPRITS;
 	mcpu->detailed = mcpu->culprits || monitor->config.flags & LATMON_CONFIG_ROWS;
 	mcpu->cpu = cpu;
+	mcpu->stack_copies = copies;
 	latmon_counters_clear(mcpu, 0);
 	latmon_counters_clear(mcpu, 1);
 	mcpu->counters = &mcpu->buffers[monitor->intervals.live];
@@ -133,6 +140,7 @@ static void free_monitor_cpu(struct rcu_head *rcu)
 /* On PREEMPT_RT, an irq_work is read once more after irq_work_sync() may have returned. */
 void latmon_monitor_cpu_destroy(struct latmon_monitor_cpu *mcpu)
 {
+	vfree(mcpu->stack_copies);
 	vfree(mcpu->ring.reader);
 	vfree(mcpu->ring.header);
 	call_rcu(&mcpu->rcu, free_monitor_cpu);

@@ -5,6 +5,7 @@
 #include "compat.h"
 #include "monitor/events.h"
 #include "monitor/filter.h"
+#include "monitor/stack_copies.h"
 #include "trace/tasks.h"
 
 static_assert(2 * (sizeof(struct latmon_sample) + 2 * LATMON_MAX_SAMPLE_DEPTH * sizeof(u64) +
@@ -74,6 +75,8 @@ static void record_current(struct latmon_monitor_cpu *mcpu, enum latmon_record_t
 	offset = latmon_stack_put(record, sizeof(*record), &record->kernel, stacks->kernel,
 				  kernel_depth);
 	latmon_stack_put(record, offset, &record->user, stacks->user, stacks->user_depth);
+	if (stacks->user_depth)
+		latmon_stack_copies_add(mcpu, current, task_pt_regs(current), sample->time_ns);
 	latmon_output_commit(mcpu);
 }
 

@@ -24,6 +24,7 @@ static void take_stacks(struct irq_work *irq_work)
 	if (request->task != current)
 		return;
 	latmon_stack_of_current(&request->stacks);
+	latmon_user_stack_copy(current, task_pt_regs(current), request->end_ns);
 	if (request->owner)
 		link = latmon_holder_confirm(request->owner, request->end_ns);
 	latmon_read_lock(cpu);

@@ -139,6 +139,7 @@ struct latmon_monitor_cpu {
 	struct latmon_sampler sampler;
 	struct latmon_last_next last_next;
 	struct latmon_samples samples;
+	struct latmon_stack_copies *stack_copies; /* or NULL */
 	struct rcu_head rcu;
 	struct latmon_counters buffers[2];
 	/* The counters' system calls, sources and microseconds, then the pending waits. */
@@ -210,6 +211,7 @@ struct latmon_monitor {
 	struct latmon_config config;
 	cpumask_var_t cpus;
 	struct latmon_task_filter *filter;
+	bool keeps_stacks; /* see stack_copies.h */
 
 	/* Set when it starts. */
 	bool causes;

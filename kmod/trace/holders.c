@@ -150,6 +150,7 @@ void latmon_holder_sample(struct latmon_slot *slot, struct pt_regs *regs, u64 no
 	if (trace && regs) {
 		sample.stack =
 			latmon_stacks_keep(&trace->stacks, regs, trace->history.runs->count, true);
+		latmon_user_stack_copy(current, task_pt_regs(current), now);
 		sample.delay.sleep.syscall = latmon_syscall_of(current, task_pt_regs(current));
 	}
 	WRITE_ONCE(slot->stall.last_link, log_entry(current, &sample));
@@ -330,6 +331,7 @@ static bool observe(struct latmon_open_stall *stall, struct task_struct *task)
 		stall->delay.sleep.link = log_holder(&chain, owner, owner == slot->stall.owner);
 	stall->circle = chain.circle;
 	latmon_stack_of_sleeper(&stall->stacks, task, &regs);
+	latmon_user_stack_copy(task, &regs, stall->now);
 	return latmon_stayed_off_cpu(task, switches);
 }
 

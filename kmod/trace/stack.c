@@ -16,6 +16,8 @@
 /* Added to every address, so that CAP_PERFMON does not learn where the kernel is. */
 static u64 frame_key __ro_after_init;
 
+void (*latmon_stack_copier)(struct task_struct *task, struct pt_regs *regs, u64 time_ns);
+
 void __init latmon_stack_init(void)
 {
 	frame_key = get_random_u64();
@@ -62,6 +64,12 @@ unsigned int latmon_stack_unwind(u64 *frames, unsigned int max_depth, struct pt_
 	return depth;
 }
 
+bool latmon_has_user_stack(const struct task_struct *task, struct pt_regs *regs)
+{
+	return task->mm && user_mode(regs) &&
+	       !(task->flags & (PF_KTHREAD | PF_IO_WORKER | PF_USER_WORKER | PF_EXITING));
+}
+
 /* The same on x86-64 and arm64. */
 struct frame_record {
 	u64 caller;
@@ -81,8 +89,7 @@ unsigned int latmon_user_stack_unwind(u64 *frames, unsigned int max_depth,
 	u64 floor;
 
 	*cut = false;
-	if (!task->mm || task->flags & (PF_KTHREAD | PF_IO_WORKER | PF_USER_WORKER | PF_EXITING) ||
-	    !user_mode(regs))
+	if (!latmon_has_user_stack(task, regs))
 		return 0;
 	frames[depth++] = instruction_pointer(regs);
 	*cut = true;

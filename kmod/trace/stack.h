@@ -6,6 +6,7 @@
 #ifndef _LATMON_STACK_H
 #define _LATMON_STACK_H
 
+#include <linux/compiler.h>
 #include <linux/types.h>
 
 #include <latmon/uapi.h>
@@ -42,7 +43,19 @@ struct latmon_stall_stacks {
 	u64 user[LATMON_MAX_STALL_DEPTH];
 };
 
+/* Set once a monitor keeps copies of user stacks, and never taken back. */
+extern void (*latmon_stack_copier)(struct task_struct *task, struct pt_regs *regs, u64 time_ns);
+
+/* Outside latmon_read_lock(), wherever a user stack is taken for more than one monitor. */
+static inline void latmon_user_stack_copy(struct task_struct *task, struct pt_regs *regs,
+					  u64 time_ns)
+{
+	if (READ_ONCE(latmon_stack_copier))
+		latmon_stack_copier(task, regs, time_ns);
+}
+
 void latmon_stack_init(void);
+bool latmon_has_user_stack(const struct task_struct *task, struct pt_regs *regs);
 bool latmon_stack_allowed(void);
 u64 latmon_stack_frame(const void *function);
 unsigned int latmon_stack_unwind(u64 *frames, unsigned int max_depth, struct pt_regs *regs,

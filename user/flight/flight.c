@@ -115,6 +115,8 @@ static int start(struct flight *flight, struct child *child)
 	int err = launch_prepare(&flight->options, CHILD_IO_SHARED, flight->monitor, child,
 				 &flight->settings, flight->error);
 
+	if (!err && wants_user_stacks(&flight->settings.config))
+		namer_unwind(&flight->namer, monitor_fd(flight->monitor));
 	if (!err && child->pid && stalls_have_stacks(&flight->settings.config))
 		namer_follow(&flight->namer, flight->wanted.before_ns + flight->wanted.after_ns);
 	err = err ?: launch_start(flight->monitor, child, flight->error);

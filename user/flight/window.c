@@ -203,6 +203,8 @@ int window_write(struct window *window, int fd, const struct capture_description
 	/* No symbolizer_follow_mappings(): that would mean work while nothing is wrong. */
 	int err = symbolizer_open(&output.symbolizer, write_record, &output, error);
 
+	if (!err && namer->unwinds)
+		symbolizer_unwind(output.symbolizer, namer->monitor);
 	cpuset_for_each(cpu, &description->cpus)
 		outlier_counts_add_cpu(&output.counts, cpu);
 	if (!err)

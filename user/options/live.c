@@ -183,6 +183,8 @@ int live_open(struct live *live)
 	live->names = *monitor_names(live->monitor);
 	if (live->stall_names)
 		live->names = namer_names(&live->names);
+	if (live->stall_names && wants_user_stacks(&live->settings.config))
+		namer_unwind(&live->namer, monitor_fd(live->monitor));
 	/* Following costs each switch of COMMAND, and an unfinished stall does not need it. */
 	if (live->stall_names == NAME_ALL_STALLS && live->child.pid &&
 	    stalls_have_stacks(&live->settings.config))
@@ -209,6 +211,8 @@ enum exit_status live_close(struct live *live, int err)
 	monitor_close(live->monitor);
 	loop_end_command(&live->child);
 	namer_clear(&live->namer);
+	if (live->namer.refused && live->namer.saw_cut)
+		print_notice(UNWINDING_HINT);
 	if (err && !lost_reader(live, err))
 		return print_launch_failure(&live->child, &live->error);
 	return judge_command(command_ended ? &live->child : NULL,

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <utlist.h>
@@ -18,6 +20,9 @@
 #define POLL_NS	    (5 * NS_PER_MS)
 #define COLLECT_MS  250 /* between looks at the mappings' events */
 #define STOP_MS	    500
+/* Of records, whose copies of stacks can be twenty times as large. */
+#define MAX_COPIED_BACKLOG (1 << 20)
+#define GROWTH		   (LATMON_MAX_STALL_DEPTH * sizeof(__u64))
 
 /* One stack, which the thread names. The reader may be real-time, so they share no lock. */
 struct lookup {
@@ -28,12 +33,14 @@ struct lookup {
 	struct stalled_stack stack;
 	size_t place; /* of its struct latmon_stack in the record */
 	unsigned int depth;
+	bool cut;
 	const struct symbol *symbols[LATMON_MAX_STALL_DEPTH];
 };
 
 struct held_record {
 	struct held_record *prev, *next;
 	struct lookup *lookups;
+	size_t size; /* before it grew */
 	struct latmon_record record[] __attribute__((aligned(8)));
 };
 
@@ -61,8 +68,10 @@ struct names namer_names(const struct names *names)
 
 static void let_go(struct lookup *lookup)
 {
-	if (!atomic_exchange(&lookup->shared, false))
-		free(lookup);
+	if (atomic_exchange(&lookup->shared, false))
+		return;
+	free(lookup->stack.copy);
+	free(lookup);
 }
 
 static void let_go_of_all(struct lookup *lookups)
@@ -77,8 +86,8 @@ static void look_up(struct naming_thread *thread, struct lookup *lookup)
 {
 	thread->busy_ns = monotonic_ns();
 	if (lookup->shared)
-		lookup->depth =
-			symbolizer_name_stack(thread->symbolizer, &lookup->stack, lookup->symbols);
+		lookup->depth = symbolizer_name_stack(thread->symbolizer, &lookup->stack,
+						      lookup->symbols, &lookup->cut);
 	thread->busy_ns = 0;
 	lookup->done = true;
 	let_go(lookup);
@@ -128,12 +137,21 @@ static void start(struct namer *namer, bool follows, uint64_t age_ns)
 		(struct naming_thread){ .queue = { -1, -1 }, .follows = follows, .age_ns = age_ns };
 	err = pipe2(thread->queue, O_CLOEXEC | O_NONBLOCK) ?:
 		      symbolizer_open(&thread->symbolizer, NULL, NULL, &ignored);
+	if (!err && namer->unwinds)
+		symbolizer_unwind(thread->symbolizer, -1);
 	if (!err && follows)
 		symbolizer_follow_execs(thread->symbolizer);
 	if (err || start_thread(&thread->id, run_thread, thread))
 		free_thread(thread);
 	else
 		namer->thread = thread;
+}
+
+void namer_unwind(struct namer *namer, int fd)
+{
+	namer->unwinds = !ioctl(fd, LATMON_IOC_KEEP_STACKS, NULL);
+	namer->refused = !namer->unwinds && errno == EPERM;
+	namer->monitor = fd;
 }
 
 void namer_follow(struct namer *namer, uint64_t age_ns)
@@ -168,11 +186,34 @@ static struct lookup describe_stack(const struct latmon_wait *wait, unsigned int
 	lookup.stack.task = cause && cause->task.pid != wait->task.pid ? cause->task : wait->task;
 	lookup.stack.end_ns = record_end(&wait->header);
 	lookup.stack.start_ns = lookup.stack.end_ns - MIN(wait->wait_ns, lookup.stack.end_ns);
+	lookup.stack.cut = !cause && wait->flags & LATMON_STALL_USER_CUT;
 	lookup.stack.depth = MIN(stack->depth, LATMON_MAX_STALL_DEPTH);
 	if (stack->depth)
 		memcpy(lookup.stack.frames, record_frames(&wait->header, *stack),
 		       lookup.stack.depth * sizeof(*lookup.stack.frames));
 	return lookup;
+}
+
+/* Here rather than in the thread, which may be kept waiting until the copy is overwritten. */
+static struct stack_copy *fetch_copy(const struct namer *namer, const struct latmon_wait *wait,
+				     unsigned int index, const struct stalled_stack *stack)
+{
+	struct stack_copy *copy;
+
+	if (!namer->unwinds || namer->held_size > MAX_COPIED_BACKLOG)
+		return NULL;
+	copy = xmalloc(sizeof(*copy));
+	copy->taken = (struct latmon_stack_copy){
+		.tid = index ? record_cause(wait, index - 1)->task.tid : wait->task.tid,
+		.cpu = LATMON_NONE,
+		.ip = *stack->frames,
+		.from_ns = index ? stack->start_ns : wait->time_ns,
+		.to_ns = index ? stack->end_ns : wait->time_ns,
+	};
+	if (stack_copy_fetch(copy, namer->monitor))
+		return copy;
+	free(copy);
+	return NULL;
 }
 
 /* Late in an exec, the registers are still those of the program that has gone. */
@@ -215,6 +256,8 @@ static struct lookup *begin_lookups(struct namer *namer, const struct latmon_wai
 		if (!lookup) {
 			lookup = memcpy(xmalloc(sizeof(*lookup)), &described, sizeof(*lookup));
 			lookup->shared = true;
+			lookup->stack.copy =
+				wanted ? fetch_copy(namer, wait, i, &lookup->stack) : NULL;
 			if (!wanted || !submit(namer, lookup)) {
 				lookup->shared = false;
 				lookup->done = true;
@@ -240,14 +283,31 @@ static void await(const struct lookup *lookups)
 		nanosleep(&(struct timespec){ .tv_nsec = NS_PER_MS }, NULL);
 }
 
-/* A stack that has no names becomes one unknown frame. */
-static void put_ids(struct latmon_record *record, const struct lookup *lookups)
+/*
+ * A stack that has no names becomes one unknown frame. A stall has room for its own to grow. That of
+ * a cause moves to the end if the record @can_grow, by GROWTH for each cause.
+ */
+static void put_ids(struct namer *namer, struct latmon_record *record, const struct lookup *lookups,
+		    bool can_grow)
 {
 	for (const struct lookup *lookup = lookups; lookup; lookup = lookup->next) {
 		struct latmon_stack *stack = (void *)record + lookup->place;
-		const unsigned int depth = lookup->done ? lookup->depth : 0;
-		__u64 *frames = (void *)record + stack->offset;
+		struct latmon_wait *wait = (void *)record;
+		unsigned int depth = lookup->done ? lookup->depth : 0;
+		__u64 *frames;
 
+		if (lookup->place < wait->cause_offset) {
+			if (depth)
+				wait->flags = (wait->flags & ~LATMON_STALL_USER_CUT) |
+					      (lookup->cut ? LATMON_STALL_USER_CUT : 0);
+		} else if (depth > stack->depth && can_grow) {
+			stack->offset = record->size;
+			record->size += depth * sizeof(*frames);
+		} else {
+			depth = MIN(depth, stack->depth);
+		}
+		namer->saw_cut |= depth && lookup->cut;
+		frames = (void *)record + stack->offset;
 		frames[0] = 0;
 		for (unsigned int i = 0; i < depth; i++)
 			frames[i] = (uintptr_t)lookup->symbols[i];
@@ -260,7 +320,7 @@ static void drop_first(struct namer *namer)
 	struct held_record *held = namer->held;
 
 	DL_DELETE(namer->held, held);
-	namer->held_size -= held->record->size;
+	namer->held_size -= held->size;
 	let_go_of_all(held->lookups);
 	free(held);
 }
@@ -271,7 +331,7 @@ int namer_poll(struct namer *namer)
 
 	while (!err && namer->held &&
 	       (are_settled(namer->held->lookups) || namer->held_size > SYMBOLIZER_MAX_BACKLOG)) {
-		put_ids(namer->held->record, namer->held->lookups);
+		put_ids(namer, namer->held->record, namer->held->lookups, true);
 		err = namer->deliver(namer->context, namer->held->record);
 		drop_first(namer);
 	}
@@ -281,8 +341,10 @@ int namer_poll(struct namer *namer)
 /* Not inline: its stack frame would be set up for every switch. */
 static __attribute__((noinline)) int hold(struct namer *namer, const struct latmon_record *record)
 {
-	struct held_record *held = xmalloc(sizeof(*held) + record->size);
+	const size_t causes = record_has_chain(record) ? record_as_delay(record)->cause_count : 0;
+	struct held_record *held = xmalloc(sizeof(*held) + record->size + causes * GROWTH);
 
+	held->size = record->size;
 	memcpy(held->record, record, record->size);
 	held->lookups = record_has_chain(record) ?
 				begin_lookups(namer, record_as_delay(record), true, NULL) :
@@ -340,7 +402,7 @@ void namer_rewrite_interval(struct namer *namer, const struct interval *interval
 	for (size_t i = 0; i < count; i++) {
 		if (wait)
 			await(lookups[i]);
-		put_ids((struct latmon_record *)&delays[i]->header, lookups[i]);
+		put_ids(namer, (struct latmon_record *)&delays[i]->header, lookups[i], false);
 		LL_CONCAT(namer->unfinished, lookups[i]);
 	}
 }

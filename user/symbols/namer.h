@@ -15,7 +15,11 @@ struct namer {
 	/* Gets the records in their order, with ids in the place of stalls' user addresses. */
 	record_handler deliver;
 	void *context;
-	bool disabled;		  /* the records' task ids are not those of this PID namespace */
+	bool disabled; /* the records' task ids are not those of this PID namespace */
+	bool unwinds;  /* set by namer_unwind(), as are the next two */
+	bool refused;  /* for lack of a capability */
+	int monitor;
+	bool saw_cut;		  /* a stack was cut short */
 	struct held_record *held; /* NULL unless some are */
 
 	/* Private. */
@@ -29,6 +33,18 @@ static inline bool stalls_have_stacks(const struct latmon_config *config)
 	return config->flags & (LATMON_CONFIG_STALLS | LATMON_CONFIG_CYCLES) &&
 	       config->flags & LATMON_CONFIG_CAUSES;
 }
+
+static inline bool wants_user_stacks(const struct latmon_config *config)
+{
+	return stalls_have_stacks(config) || config->flags & LATMON_CONFIG_SAMPLES;
+}
+
+/* Before the monitor with @fd starts, and before namer_follow(): has it copy stacks, if it will. */
+void namer_unwind(struct namer *namer, int fd);
+
+/* What to tell the user if it was @refused, and a stack was cut short. */
+#define UNWINDING_HINT \
+	"user stacks without frame pointers are cut short; to unwind them, run with CAP_SYS_PTRACE"
 
 /* @names, for records from a namer. Their symbols last until namer_clear(). */
 struct names namer_names(const struct names *names);

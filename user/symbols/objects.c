@@ -139,6 +139,7 @@ void objects_stop(struct objects *objects)
 		if (!object->loaded)
 			close_files(object);
 		functions_clear(&object->functions);
+		call_frames_clear(&object->frames);
 		free(object->path);
 	}
 	hash_free_all(objects->index);
@@ -156,6 +157,8 @@ static struct object *get_object(struct objects *objects, int fd, int root, cons
 		return object;
 	}
 	object->path = xstrdup(path);
+	if (objects->with_frames)
+		call_frames_read(&object->frames, fd);
 	object->fd = fd;
 	object->root = root;
 	sem_post(&objects->added);

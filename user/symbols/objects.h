@@ -9,6 +9,7 @@
 
 #include "symbols/functions.h"
 #include "symbols/mappings.h"
+#include "symbols/unwind.h"
 
 /* One version of one file. Has no padding. */
 struct object_key {
@@ -17,7 +18,8 @@ struct object_key {
 
 struct object {
 	struct object_key key;
-	atomic_bool loaded; /* until then, all below is the loading thread's */
+	struct call_frames frames; /* read at once, since they lead to the next file */
+	atomic_bool loaded;	   /* until then, all below is the loading thread's */
 	struct functions functions;
 	int fd, root;
 	char *path;
@@ -30,6 +32,7 @@ struct objects {
 	pthread_t loader;
 	sem_t added, loaded; /* each is posted once for every object */
 	atomic_bool stopping;
+	bool with_frames;
 };
 
 /* Returns 0 or -errno. @objects is all zeros, and must not move afterwards. */

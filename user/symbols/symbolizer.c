@@ -3,12 +3,15 @@
 #include <utlist.h>
 
 #include "base/clock.h"
+#include "record/labels.h"
 #include "symbols/files.h"
 #include "symbols/objects.h"
 #include "symbols/processes.h"
 #include "symbols/symbolizer.h"
 
 #define MAX_ANCESTORS 16
+
+static const char anonymous_module[] = "[anon]";
 
 /* What an address in a process meant, in terms that outlast the process. */
 struct location {
@@ -24,12 +27,18 @@ struct symbol_entry {
 	UT_hash_handle hh;
 };
 
-/* A record that waits for an ELF file to load, or behind one that does. */
+/* A user stack. Only the first @depth locations need to be there. */
+struct located {
+	unsigned int depth;
+	bool cut;
+	struct location locations[LATMON_MAX_SAMPLE_DEPTH];
+};
+
+/* A record that waits for an ELF file to load, or behind one that does. Its copy follows @stack. */
 struct pending {
 	struct pending *prev, *next;
 	uint64_t size;
-	uint64_t depth;
-	struct location locations[]; /* and then a copy of the record */
+	struct located stack;
 };
 
 struct symbolizer {
@@ -42,7 +51,11 @@ struct symbolizer {
 	struct symbol_entry *symbols;
 	struct pending *backlog;
 	size_t backlog_size;
-	const struct location *delivering; /* the locations of the record that deliver() has now */
+	const struct located *delivering; /* of the record that deliver() has now */
+	int monitor;			  /* with @objects.with_frames */
+	bool saw_cut;
+	struct latmon_task unnamed_jit; /* the latest that was sampled in such code */
+	struct stack_copy copy;
 };
 
 /* A stack whose user frames are being located. */
@@ -107,7 +120,7 @@ static void locate(const struct query *query, uint64_t address, struct location 
 	mapping->opened = true;
 	location->object = mapping->object;
 	if (anonymous && !mapping->inode) {
-		location->module = "[anon]";
+		location->module = anonymous_module;
 		location->offset = address - mapping->range.start;
 	} else {
 		location->module = string_pool_add(&query->symbolizer->texts, mapping->path);
@@ -117,16 +130,74 @@ static void locate(const struct query *query, uint64_t address, struct location 
 		locate_jit_code(query, address, location);
 }
 
-static void locate_frames(struct symbolizer *symbolizer, const struct latmon_sample *sample,
-			  struct location *locations)
+/* Code without frame pointers leads that walk into data, which is no caller. */
+static bool add_frame(const struct query *query, uint64_t address, struct located *stack)
 {
-	const __u64 *addresses = record_frames(&sample->header, sample->user);
-	struct process *process = processes_advance(&symbolizer->processes, sample, addresses[0]);
-	const struct query query = { symbolizer, process, sample->task.tid, sample->time_ns };
+	struct location *location = &stack->locations[stack->depth];
 
-	memset(locations, 0, sample->user.depth * sizeof(*locations));
-	for (unsigned int i = 0; process && i < sample->user.depth; i++)
-		locate(&query, addresses[i], &locations[i]);
+	*location = (struct location){};
+	if (query->process)
+		locate(query, address, location);
+	stack->depth += location->module || !stack->depth;
+	return location->module;
+}
+
+static void unwind(const struct query *query, const struct stack_copy *copy, unsigned int most,
+		   struct located *stack)
+{
+	struct unwinding unwinding = unwind_begin(copy);
+
+	for (stack->depth = 0; stack->depth < most && add_frame(query, unwinding.address, stack);) {
+		const struct location *location = &stack->locations[stack->depth - 1];
+
+		if (!unwind_step(&unwinding, location->object ? &location->object->frames : NULL,
+				 location->offset))
+			break;
+	}
+	stack->cut = !unwinding.complete;
+}
+
+/* By its @copy, if there is one. The module's @frames reach further in a stack that is larger. */
+static void locate_stack(const struct query *query, const struct stack_copy *copy,
+			 const __u64 *frames, unsigned int depth, bool cut, unsigned int most,
+			 struct located *stack)
+{
+	unsigned int unwound = 0;
+
+	if (copy) {
+		unwind(query, copy, most, stack);
+		unwound = stack->depth;
+		if (!stack->cut || unwound > depth || (unwound == depth && cut))
+			return;
+	}
+	for (stack->depth = 0; stack->depth < depth;)
+		if (!add_frame(query, frames[stack->depth], stack))
+			break;
+	stack->cut = cut || stack->depth < depth;
+	if (stack->depth < unwound)
+		unwind(query, copy, most, stack);
+}
+
+static void locate_sample(struct symbolizer *symbolizer, const struct latmon_sample *sample,
+			  struct located *stack)
+{
+	const __u64 *frames = record_frames(&sample->header, sample->user);
+	struct process *process = processes_advance(&symbolizer->processes, sample, *frames);
+	const struct query query = { symbolizer, process, sample->task.tid, sample->time_ns };
+	struct stack_copy *copy = &symbolizer->copy;
+
+	copy->taken = (struct latmon_stack_copy){ .tid = sample->task.tid,
+						  .cpu = sample->header.cpu,
+						  .ip = *frames,
+						  .from_ns = sample->time_ns,
+						  .to_ns = sample->time_ns };
+	if (!symbolizer->objects.with_frames || !stack_copy_fetch(copy, symbolizer->monitor))
+		copy = NULL;
+	locate_stack(&query, copy, frames, sample->user.depth,
+		     sample->flags & LATMON_SAMPLE_USER_CUT, LATMON_MAX_SAMPLE_DEPTH, stack);
+	symbolizer->saw_cut |= stack->cut;
+	if (stack->locations->module == anonymous_module)
+		symbolizer->unnamed_jit = sample->task;
 }
 
 static const struct symbol *intern(struct symbolizer *symbolizer, const char *name,
@@ -168,17 +239,13 @@ static const struct symbol *symbol_at(struct symbolizer *symbolizer,
 static void rewrite(void *context, struct latmon_sample *sample, __u64 *frames)
 {
 	struct symbolizer *symbolizer = context;
-	const struct location *locations = symbolizer->delivering;
+	const struct located *stack = symbolizer->delivering;
 
-	/* Code without frame pointers leads the walk into data, which is no caller. */
-	for (unsigned int i = 1; i < sample->user.depth; i++) {
-		if (!locations[i].module) {
-			sample->user.depth = i;
-			sample->flags |= LATMON_SAMPLE_USER_CUT;
-		}
-	}
-	for (unsigned int i = 0; i < sample->user.depth; i++)
-		frames[i] = (uintptr_t)symbol_at(symbolizer, &locations[i]);
+	sample->user.depth = stack->depth;
+	sample->flags &= ~LATMON_SAMPLE_USER_CUT;
+	sample->flags |= stack->cut ? LATMON_SAMPLE_USER_CUT : 0;
+	for (unsigned int i = 0; i < stack->depth; i++)
+		frames[i] = (uintptr_t)symbol_at(symbolizer, &stack->locations[i]);
 }
 
 static const struct symbol *find_symbol(void *context __maybe_unused, uint64_t id)
@@ -213,28 +280,36 @@ void symbolizer_follow_execs(struct symbolizer *symbolizer)
 	processes_follow_execs(&symbolizer->processes);
 }
 
+void symbolizer_unwind(struct symbolizer *symbolizer, int fd)
+{
+	symbolizer->objects.with_frames = true;
+	symbolizer->monitor = fd;
+}
+
 unsigned int symbolizer_name_stack(struct symbolizer *symbolizer, const struct stalled_stack *stack,
-				   const struct symbol **symbols)
+				   const struct symbol **symbols, bool *cut)
 {
 	struct process *process =
 		processes_in_stall(&symbolizer->processes, &stack->task, stack->start_ns,
 				   stack->end_ns, *stack->frames);
 	const struct query query = { symbolizer, process, stack->task.tid, stack->start_ns };
-	struct location locations[LATMON_MAX_STALL_DEPTH] = {};
-	unsigned int depth = 0;
+	struct located located;
 
+	*cut = stack->cut;
+	if (!process)
+		return 0;
 	/* All files are opened before any is waited for, as the process may be about to exit. */
-	for (; process && depth < stack->depth; depth++) {
-		locate(&query, stack->frames[depth], &locations[depth]);
-		if (depth && !locations[depth].module)
-			break;
+	locate_stack(&query, stack->copy, stack->frames, stack->depth, stack->cut,
+		     LATMON_MAX_STALL_DEPTH, &located);
+	for (unsigned int i = 0; i < located.depth; i++) {
+		const struct location *location = &located.locations[i];
+
+		if (location->object)
+			objects_await(&symbolizer->objects, location->object);
+		symbols[i] = location->module ? symbol_at(symbolizer, location) : NULL;
 	}
-	for (unsigned int i = 0; i < depth; i++) {
-		if (locations[i].object)
-			objects_await(&symbolizer->objects, locations[i].object);
-		symbols[i] = locations[i].module ? symbol_at(symbolizer, &locations[i]) : NULL;
-	}
-	return depth;
+	*cut = located.cut;
+	return located.depth;
 }
 
 const struct user_frames *symbolizer_frames(const struct symbolizer *symbolizer)
@@ -242,19 +317,29 @@ const struct user_frames *symbolizer_frames(const struct symbolizer *symbolizer)
 	return &symbolizer->hook;
 }
 
-static const struct object *awaited_object(const struct location *locations, unsigned int depth)
+static const struct object *awaited_object(const struct located *stack)
 {
-	for (unsigned int i = 0; i < depth; i++)
-		if (locations[i].object && !locations[i].object->loaded)
-			return locations[i].object;
+	for (unsigned int i = 0; i < stack->depth; i++)
+		if (stack->locations[i].object && !stack->locations[i].object->loaded)
+			return stack->locations[i].object;
 	return NULL;
 }
 
 static int deliver_located(struct symbolizer *symbolizer, const void *record,
-			   const struct location *locations)
+			   const struct located *stack)
 {
-	symbolizer->delivering = locations;
+	symbolizer->delivering = stack;
 	return symbolizer->deliver(symbolizer->context, record);
+}
+
+static size_t located_size(const struct located *stack)
+{
+	return offsetof(struct located, locations) + stack->depth * sizeof(*stack->locations);
+}
+
+static void *record_of(struct pending *pending)
+{
+	return (void *)&pending->stack + located_size(&pending->stack);
 }
 
 static void drop_first(struct symbolizer *symbolizer)
@@ -273,7 +358,7 @@ static int release(struct symbolizer *symbolizer, size_t limit)
 
 	while (!err && symbolizer->backlog) {
 		struct pending *pending = symbolizer->backlog;
-		const struct object *object = awaited_object(pending->locations, pending->depth);
+		const struct object *object = awaited_object(&pending->stack);
 
 		if (object && symbolizer->backlog_size <= limit)
 			break;
@@ -281,23 +366,21 @@ static int release(struct symbolizer *symbolizer, size_t limit)
 			objects_await(&symbolizer->objects, object);
 			continue;
 		}
-		err = deliver_located(symbolizer, pending->locations + pending->depth,
-				      pending->locations);
+		err = deliver_located(symbolizer, record_of(pending), &pending->stack);
 		drop_first(symbolizer);
 	}
 	return err;
 }
 
 static int enqueue(struct symbolizer *symbolizer, const struct latmon_record *record,
-		   const struct location *locations, unsigned int depth)
+		   const struct located *stack)
 {
-	const size_t size = sizeof(struct pending) + depth * sizeof(*locations) + record->size;
+	const size_t size = offsetof(struct pending, stack) + located_size(stack) + record->size;
 	struct pending *pending = xmalloc(size);
 
 	pending->size = size;
-	pending->depth = depth;
-	memcpy(pending->locations, locations, depth * sizeof(*locations));
-	memcpy(pending->locations + depth, record, record->size);
+	memcpy(&pending->stack, stack, located_size(stack));
+	memcpy(record_of(pending), record, record->size);
 	DL_APPEND(symbolizer->backlog, pending);
 	symbolizer->backlog_size += size;
 	return release(symbolizer, SYMBOLIZER_MAX_BACKLOG);
@@ -306,14 +389,14 @@ static int enqueue(struct symbolizer *symbolizer, const struct latmon_record *re
 int symbolizer_offer(struct symbolizer *symbolizer, const struct latmon_record *record)
 {
 	const struct latmon_sample *sample = record_as_sample(record);
-	const unsigned int depth = sample ? sample->user.depth : 0;
-	struct location locations[LATMON_MAX_SAMPLE_DEPTH];
+	struct located stack;
 
-	if (depth)
-		locate_frames(symbolizer, sample, locations);
-	if (symbolizer->backlog || awaited_object(locations, depth))
-		return enqueue(symbolizer, record, locations, depth);
-	return deliver_located(symbolizer, record, locations);
+	stack.depth = 0;
+	if (sample && sample->user.depth)
+		locate_sample(symbolizer, sample, &stack);
+	if (symbolizer->backlog || awaited_object(&stack))
+		return enqueue(symbolizer, record, &stack);
+	return deliver_located(symbolizer, record, &stack);
 }
 
 int symbolizer_poll(struct symbolizer *symbolizer, uint64_t done_ns)
@@ -341,6 +424,23 @@ bool symbolizer_notice(const struct symbolizer *symbolizer, struct error *notice
 			"lost track of mappings %u time(s), in a burst of them or at CPU hotplug; user frames just before are unnamed",
 			processes->restarts);
 	return processes->events_errno || processes->restarts;
+}
+
+bool symbolizer_jit_notice(const struct symbolizer *symbolizer, struct error *notice)
+{
+	const struct latmon_task *task = &symbolizer->unnamed_jit;
+
+	if (task->tid)
+		error_set(
+			notice, ENOENT,
+			"%s ran JIT code that has no names; have it write /tmp/perf-PID.map, as 'jcmd PID Compiler.perfmap' and 'node --perf-basic-prof' do",
+			task_label(task).text);
+	return task->tid;
+}
+
+bool symbolizer_saw_cut(const struct symbolizer *symbolizer)
+{
+	return symbolizer->saw_cut;
 }
 
 void symbolizer_close(struct symbolizer *symbolizer)

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "record/names.h"
 #include "record/record.h"
+#include "symbols/unwind.h"
 
 /* Past this many bytes of records that wait for a file to load, the recorder waits too. */
 #define SYMBOLIZER_MAX_BACKLOG (64 << 20)
@@ -25,17 +26,25 @@ void symbolizer_follow_mappings(struct symbolizer *symbolizer);
 /* Instead, for symbolizer_name_stack(): only those of programs that start from now on. */
 void symbolizer_follow_execs(struct symbolizer *symbolizer);
 
+/* Unwinds copies of stacks. Those of samples come from the monitor with @fd. Before any stack. */
+void symbolizer_unwind(struct symbolizer *symbolizer, int fd);
+
 /* One user stack of a stall or a cycle. */
 struct stalled_stack {
 	struct latmon_task task; /* a thread of its process */
 	uint64_t start_ns, end_ns;
 	unsigned int depth;
-	__u64 frames[LATMON_MAX_STALL_DEPTH];
+	bool cut;
+	__u64 frames[LATMON_MAX_STALL_DEPTH]; /* by frame pointers */
+	struct stack_copy *copy;	      /* or NULL */
 };
 
-/* Waits for the files. Gives how many @symbols it has set, which last as long as the symbolizer. */
+/*
+ * Waits for the files. Gives how many @symbols it has set, which last as long as the symbolizer,
+ * and whether they are *@cut short.
+ */
 unsigned int symbolizer_name_stack(struct symbolizer *symbolizer, const struct stalled_stack *stack,
-				   const struct symbol **symbols);
+				   const struct symbol **symbols, bool *cut);
 
 const struct user_frames *symbolizer_frames(const struct symbolizer *symbolizer);
 
@@ -50,6 +59,12 @@ int symbolizer_flush(struct symbolizer *symbolizer);
 
 /* Whether names may be missing for a reason that the user should hear, which @notice gets. */
 bool symbolizer_notice(const struct symbolizer *symbolizer, struct error *notice);
+
+/* The same for code that was made at run time. */
+bool symbolizer_jit_notice(const struct symbolizer *symbolizer, struct error *notice);
+
+/* Whether any stack of a sample was cut short. */
+bool symbolizer_saw_cut(const struct symbolizer *symbolizer);
 
 /* Takes NULL too. */
 void symbolizer_close(struct symbolizer *symbolizer);

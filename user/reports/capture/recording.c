@@ -120,6 +120,8 @@ static int begin(void *context)
 	const struct user_frames *frames =
 		recording->symbolizer ? symbolizer_frames(recording->symbolizer) : NULL;
 
+	if (recording->symbolizer && recording->live->namer.unwinds)
+		symbolizer_unwind(recording->symbolizer, recording->live->namer.monitor);
 	if (recording->collector)
 		description.config.flags |= CAPTURE_SCOPES;
 	recording->clock = source->info.clock;
@@ -188,12 +190,16 @@ static int open_symbolizer(struct recording *recording, struct error *error)
 	return err;
 }
 
-static int flush_symbolizer(struct symbolizer *symbolizer)
+static int flush_symbolizer(const struct recording *recording)
 {
+	struct symbolizer *symbolizer = recording->symbolizer;
 	struct error notice;
 
 	if (symbolizer_notice(symbolizer, &notice))
 		print_notice("%s", notice.message);
+	if (symbolizer_jit_notice(symbolizer, &notice))
+		print_notice("%s", notice.message);
+	recording->live->namer.saw_cut |= symbolizer_saw_cut(symbolizer);
 	return symbolizer_flush(symbolizer);
 }
 
@@ -277,7 +283,7 @@ static void print_summary(const struct recording *recording)
 
 static int finish(struct recording *recording, struct error *error)
 {
-	int err = recording->symbolizer ? flush_symbolizer(recording->symbolizer) : 0;
+	int err = recording->symbolizer ? flush_symbolizer(recording) : 0;
 
 	if (!err && recording->collector)
 		err = flush_marks(recording);

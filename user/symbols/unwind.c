@@ -1,0 +1,282 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * libdw finds and decodes the rules. dwfl_thread_getframes() cannot apply them here: it decodes
+ * them again for each frame, and wants its own list of modules for each process.
+ */
+#include <dwarf.h>
+#include <gelf.h>
+#include <sys/ioctl.h>
+
+#include "base/alloc.h"
+#include "symbols/unwind.h"
+
+/* DWARF's numbers. x86-64 has no link register, and its rules put the return address there. */
+#ifdef __aarch64__
+enum {
+	FP = 29,
+	LR = 30,
+	SP = 31,
+	IP = 32
+};
+#define ADDRESS_MASK ((1ULL << 48) - 1) /* without a pointer authentication code */
+#else
+enum {
+	FP = 6,
+	SP = 7,
+	IP = 16,
+	LR = -1
+};
+#define ADDRESS_MASK UINT64_MAX
+#endif
+
+#define MAX_OPERATIONS 10 /* the rule of a PLT has 9 */
+#define MAX_RULES      32768
+
+struct expression {
+	int count; /* 0 if the register keeps its value, and -1 if that is lost */
+	struct operation {
+		uint8_t atom;
+		uint8_t reg;
+		int32_t number;
+	} operations[MAX_OPERATIONS];
+};
+
+struct frame_rule {
+	uint64_t offset;
+	bool known;
+	bool outermost;
+	bool signal; /* the caller was interrupted, and made no call */
+	struct expression cfa, fp, return_address;
+	UT_hash_handle hh;
+};
+
+bool stack_copy_fetch(struct stack_copy *copy, int fd)
+{
+	copy->taken.size = sizeof(copy->taken);
+	copy->taken.buffer = (uintptr_t)copy->bytes;
+	copy->taken.buffer_size = sizeof(copy->bytes);
+	return !ioctl(fd, LATMON_IOC_GET_STACK, &copy->taken);
+}
+
+void call_frames_read(struct call_frames *frames, int fd)
+{
+	GElf_Phdr segment;
+
+	elf_version(EV_CURRENT);
+	/* Not mapped, because a file that is truncated meanwhile would raise SIGBUS. */
+	frames->elf = elf_begin(fd, ELF_C_READ, NULL);
+	if (gelf_getphdr(frames->elf, 0, &segment))
+		frames->cfi = dwarf_getcfi_elf(frames->elf);
+	elf_cntl(frames->elf, ELF_C_FDDONE);
+}
+
+void call_frames_clear(struct call_frames *frames)
+{
+	hash_free_all(frames->rules);
+	dwarf_cfi_end(frames->cfi);
+	elf_end(frames->elf);
+	*frames = (struct call_frames){};
+}
+
+static struct expression compile(const Dwarf_Op *ops, size_t count)
+{
+	struct expression result = { .count = count > MAX_OPERATIONS ? -1 : (int)count };
+
+	for (int i = 0; i < result.count; i++) {
+		const uint8_t atom = ops[i].atom;
+		struct operation *operation = &result.operations[i];
+
+		if (atom >= DW_OP_breg0 && atom <= DW_OP_breg31)
+			*operation = (struct operation){ DW_OP_bregx, atom - DW_OP_breg0,
+							 (int32_t)ops[i].number };
+		else if (atom == DW_OP_bregx || atom == DW_OP_regx)
+			*operation =
+				(struct operation){ atom, ops[i].number, (int32_t)ops[i].number2 };
+		else if (atom >= DW_OP_lit0 && atom <= DW_OP_lit31)
+			*operation = (struct operation){ DW_OP_consts, 0, atom - DW_OP_lit0 };
+		else
+			*operation = (struct operation){ atom, 0, (int32_t)ops[i].number };
+	}
+	return result;
+}
+
+static struct expression rule_of_register(Dwarf_Frame *frame, int reg)
+{
+	Dwarf_Op room[3], *ops;
+	size_t count;
+
+	if (dwarf_frame_register(frame, reg, room, &ops, &count) || (!count && ops))
+		return (struct expression){ .count = -1 };
+	return compile(ops, count);
+}
+
+static void decode(struct frame_rule *rule, const struct call_frames *frames)
+{
+	Dwarf_Frame *frame = NULL;
+	GElf_Phdr segment;
+	Dwarf_Op *ops;
+	size_t count;
+
+	for (int i = 0; !frame && gelf_getphdr(frames->elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD &&
+		    rule->offset - segment.p_offset < segment.p_filesz &&
+		    dwarf_cfi_addrframe(frames->cfi,
+					rule->offset - segment.p_offset + segment.p_vaddr, &frame))
+			return;
+	if (frame && !dwarf_frame_cfa(frame, &ops, &count) && count) {
+		rule->known = true;
+		rule->cfa = compile(ops, count);
+		rule->fp = rule_of_register(frame, FP);
+		rule->return_address =
+			rule_of_register(frame, dwarf_frame_info(frame, NULL, NULL, &rule->signal));
+		rule->outermost = rule->return_address.count < 0;
+	}
+	free(frame);
+}
+
+static const struct frame_rule *rule_at(struct call_frames *frames, uint64_t offset)
+{
+	struct frame_rule *rule;
+
+	if (!frames || !frames->cfi)
+		return NULL;
+	HASH_FIND(hh, frames->rules, &offset, sizeof(offset), rule);
+	if (!rule) {
+		if (HASH_COUNT(frames->rules) >= MAX_RULES)
+			hash_free_all(frames->rules);
+		rule = hash_get(frames->rules, offset, &offset, sizeof(offset));
+		decode(rule, frames);
+	}
+	return rule->known ? rule : NULL;
+}
+
+static bool load(const struct stack_copy *copy, uint64_t address, uint64_t *value)
+{
+	const uint64_t offset = address - copy->taken.sp;
+
+	if (offset >= copy->taken.buffer_size || copy->taken.buffer_size - offset < sizeof(*value))
+		return false;
+	memcpy(value, copy->bytes + offset, sizeof(*value));
+	return true;
+}
+
+static bool read_register(const struct unwinding *from, int reg, uint64_t *value)
+{
+	*value = reg == SP ? from->sp : reg == FP ? from->fp : reg == IP ? from->ip : from->lr;
+	return reg == SP || reg == FP || reg == IP || reg == LR;
+}
+
+static bool combine(uint8_t atom, uint64_t *left, uint64_t right)
+{
+	if (atom == DW_OP_plus)
+		*left += right;
+	else if (atom == DW_OP_and)
+		*left &= right;
+	else if (atom == DW_OP_ge)
+		*left = (int64_t)*left >= (int64_t)right;
+	else if (atom == DW_OP_shl)
+		*left <<= right % 64;
+	else
+		return false;
+	return true;
+}
+
+/* Knows the operations that compilers and libc use in these rules. @expression is not empty. */
+static bool evaluate(const struct expression *expression, const struct unwinding *from,
+		     uint64_t cfa, uint64_t *result)
+{
+	uint64_t stack[1 + MAX_OPERATIONS], *top = stack;
+
+	*top = 0;
+	for (int i = 0; i < expression->count; i++) {
+		const struct operation *operation = &expression->operations[i];
+
+		switch (operation->atom) {
+		case DW_OP_call_frame_cfa:
+			*++top = cfa;
+			break;
+		case DW_OP_consts:
+			*++top = operation->number;
+			break;
+		case DW_OP_bregx:
+		case DW_OP_regx:
+			if (!read_register(from, operation->reg, ++top))
+				return false;
+			*top += operation->number;
+			break;
+		case DW_OP_plus_uconst:
+			*top += operation->number;
+			break;
+		case DW_OP_deref:
+			if (!load(from->copy, *top, top))
+				return false;
+			break;
+		case DW_OP_stack_value:
+			break;
+		default:
+			if (top < stack + 2 || !combine(operation->atom, top - 1, *top))
+				return false;
+			top--;
+		}
+	}
+	*result = *top;
+	return top > stack;
+}
+
+/* Leaves *@value alone if the register keeps its value, or if that cannot be had. */
+static bool restore(const struct expression *expression, const struct unwinding *from, uint64_t cfa,
+		    uint64_t *value)
+{
+	uint64_t result;
+	uint8_t last;
+
+	if (!expression->count || !evaluate(expression, from, cfa, &result))
+		return !expression->count;
+	last = expression->operations[expression->count - 1].atom;
+	if (last != DW_OP_stack_value && last != DW_OP_regx)
+		return load(from->copy, result, value);
+	*value = result;
+	return true;
+}
+
+static bool follow_rule(struct unwinding *caller, const struct unwinding *from,
+			const struct frame_rule *rule)
+{
+	caller->ip = from->lr;
+	if (!evaluate(&rule->cfa, from, 0, &caller->sp))
+		return false;
+	/* An epilogue has popped it, from where is now below the stack and not in the copy. */
+	restore(&rule->fp, from, caller->sp, &caller->fp);
+	return restore(&rule->return_address, from, caller->sp, &caller->ip);
+}
+
+static bool follow_frame_pointer(struct unwinding *caller, const struct unwinding *from)
+{
+	caller->sp = from->fp + 2 * sizeof(uint64_t);
+	return from->fp >= from->sp && load(from->copy, from->fp, &caller->fp) &&
+	       load(from->copy, from->fp + sizeof(uint64_t), &caller->ip);
+}
+
+struct unwinding unwind_begin(const struct stack_copy *copy)
+{
+	const struct latmon_stack_copy *taken = &copy->taken;
+
+	return (struct unwinding){ copy,      taken->ip, taken->ip, taken->sp,
+				   taken->fp, taken->lr, false };
+}
+
+bool unwind_step(struct unwinding *unwinding, struct call_frames *frames, uint64_t offset)
+{
+	const struct frame_rule *rule = rule_at(frames, offset);
+	struct unwinding caller = { unwinding->copy, .fp = unwinding->fp };
+
+	unwinding->complete = rule && rule->outermost;
+	if (!(rule ? follow_rule(&caller, unwinding, rule) :
+		     follow_frame_pointer(&caller, unwinding)) ||
+	    !caller.ip || caller.sp < unwinding->sp)
+		return false;
+	caller.ip &= ADDRESS_MASK;
+	caller.address = caller.ip - !(rule && rule->signal);
+	*unwinding = caller;
+	return true;
+}
