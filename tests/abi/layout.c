@@ -247,6 +247,13 @@ AT(latmon_spike, time_ns, 16);
 AT(latmon_spike, delay_ns, 24);
 AT(latmon_spike, skipped, 32);
 
+SIZE(latmon_stack_copy, 72);
+AT(latmon_stack_copy, buffer, 8);
+AT(latmon_stack_copy, cpu, 20);
+AT(latmon_stack_copy, from_ns, 32);
+AT(latmon_stack_copy, lr, 64);
+
+_Static_assert(LATMON_IOC_KEEP_STACKS == 0xb950 && LATMON_IOC_GET_STACK == 0xb951, "ioctls moved");
 _Static_assert(LATMON_IOC_GET_INFO == 0xb940 && LATMON_IOC_GET_SYMBOL == 0xb94a, "ioctls moved");
 _Static_assert(LATMON_IOC_SET_TRIGGER == 0xb94b && LATMON_IOC_FIRE == 0xb94f, "ioctls moved");
 _Static_assert(LATMON_MMAP_RING(5) == 0x140100000, "rings moved");

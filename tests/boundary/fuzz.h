@@ -24,9 +24,10 @@ struct worker {
 	const char *name;
 	bool alone; /* nobody else has its files, so it can predict more */
 	unsigned long step;
-	bool spoilt;	/* this call is not well formed */
-	bool compat;	/* this call is a 32-bit one */
-	uint64_t frame; /* the latest that it saw in a kernel stack */
+	bool spoilt;			/* this call is not well formed */
+	bool compat;			/* this call is a 32-bit one */
+	struct latmon_stack_copy stack; /* would find that of the latest sample that it saw */
+	uint64_t frame;			/* the latest that it saw in a kernel stack */
 };
 
 extern _Thread_local struct worker worker;
@@ -51,7 +52,7 @@ bool spoil(uint32_t one_time_in);
 #define IOCTL(name) (LATMON_IOC_##name - LATMON_IOC_GET_INFO)
 
 enum call {
-	CALL_OPEN = IOCTL(FIRE) + 1,
+	CALL_OPEN = IOCTL(GET_STACK) + 1,
 	CALL_READ,
 	CALL_MAP_RING,
 	CALL_MAP_READER,

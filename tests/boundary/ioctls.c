@@ -19,6 +19,7 @@ union argument {
 	struct latmon_symbol symbol;
 	struct latmon_trigger trigger;
 	struct latmon_spike spike;
+	struct latmon_stack_copy stack;
 	uint32_t words[2 * MAX_ARGUMENT_SIZE / sizeof(uint32_t)];
 };
 
@@ -124,6 +125,20 @@ static void make_trigger(int fd __attribute__((unused)), union argument *argumen
 	argument->trigger.after_ns = PICK(0, MS, LATMON_MAX_AFTER_NS, any_number());
 }
 
+static void make_stack(int fd __attribute__((unused)), union argument *argument)
+{
+	argument->stack = worker.stack;
+	argument->stack.cpu = PICK(LATMON_NONE, LATMON_NONE, below(CPUS + 1), any_number());
+	argument->stack.to_ns = PICK(LATMON_NEVER, LATMON_NEVER, any_number());
+	argument->stack.buffer_size = PICK(0, below(4096), LATMON_MAX_STACK_COPY, 1 << 16);
+	argument->stack.buffer = (uintptr_t)place(BUFFER, NULL, argument->stack.buffer_size);
+}
+
+static void check_stack(const union argument *answer)
+{
+	require(answer->stack.buffer_size <= LATMON_MAX_STACK_COPY);
+}
+
 static void check_info(const union argument *answer)
 {
 	require(answer->info.abi_version == LATMON_ABI_VERSION);
@@ -193,6 +208,7 @@ static const struct command {
 	COMMAND(GET_SYMBOL, latmon_symbol, make_symbol, check_got_symbol, false),
 	COMMAND(SET_TRIGGER, latmon_trigger, .make = make_trigger),
 	COMMAND(GET_SPIKE, latmon_spike, .check = check_spike),
+	COMMAND(GET_STACK, latmon_stack_copy, make_stack, check_stack, true),
 };
 
 /* place() alone makes pointers bad, since any other number might be the fuzzer's own memory. */
@@ -242,7 +258,9 @@ static void check_answer(const struct command *command, const void *pointer)
 	/* A structure that has grown is also taken at its earlier sizes. */
 	memcpy(&answer, pointer, size < command->size ? size : command->size);
 	require(size < command->size || is_zero(pointer + command->size, size - command->size));
-	check_clean(&answer, command->size);
+	/* A task's registers can hold the fuzzer's own dirt. */
+	if (command->check != check_stack)
+		check_clean(&answer, command->size);
 	command->check(&answer);
 }
 
@@ -259,6 +277,8 @@ void fuzz_one_ioctl(struct file *file, unsigned int index)
 	void *argument;
 
 	worker.spoilt = false;
+	if (index == IOCTL(START) && one_in(2))
+		tally(IOCTL(KEEP_STACKS), try_ioctl(file->fd, LATMON_IOC_KEEP_STACKS, NULL));
 	argument = make_argument(file->fd, command);
 	if (tally(index, try_ioctl(file->fd, LATMON_IOC_GET_INFO + index, argument)))
 		require(!worker.alone || has_settings(file->fd, &before));
@@ -281,7 +301,7 @@ void fuzz_unknown_ioctl(struct file *file)
 {
 	const unsigned int number = _IOC(below(4), LATMON_IOC_TYPE, below(256), PICK(0, 0, 64));
 
-	if (number < LATMON_IOC_GET_INFO || number > LATMON_IOC_FIRE)
+	if (number < LATMON_IOC_GET_INFO || number > LATMON_IOC_GET_STACK)
 		require(try_ioctl(file->fd, number, place(ARGUMENT, NULL, 64)) == ENOTTY);
 }
 

@@ -194,6 +194,10 @@ static size_t check_tick(const struct latmon_tick *tick)
 static size_t check_sample(const struct latmon_sample *sample)
 {
 	require(!sample->reserved);
+	if (sample->user.depth) {
+		worker.stack.tid = sample->task.tid;
+		worker.stack.ip = *(const uint64_t *)((const void *)sample + sample->user.offset);
+	}
 	check_task(&sample->task);
 	return check_stack(&sample->header, sample->user,
 			   check_kernel_stack(&sample->header, sample->kernel, sizeof(*sample)));

@@ -27,6 +27,10 @@ abi() {
 	abi 'rings overwrite' icount
 }
 
+@test "copies of stacks go only to a reader that may trace, of tasks that it chose" {
+	abi stacks icount
+}
+
 @test "records and symbols are well formed" {
 	abi records icount
 	run ! grep SKIPPED report.txt

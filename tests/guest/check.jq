@@ -60,6 +60,8 @@ def paths_of_tree: reduce .tree[] as $node ([];
 def nodes_of($comm): foreach .tree[] as $node (false;
 	if $node.parent then . else $node.function == $comm end; select(.) | $node);
 def self_ns($comm; $function): [nodes_of($comm) | select(.function == $function).self_ns] | add // 0;
+def share_in($comm; $function): [nodes_of($comm)] |
+	(map(select(.function == $function).total_ns) | add // 0) / .[0].total_ns;
 
 # Of the document of "latmon doctor --json", and of one of its findings:
 def finding($check): .findings | map(select(.check == $check)) | only;

@@ -105,6 +105,20 @@ static void audit_syscall(const struct monitor *monitor, const struct latmon_sys
 		call->asleep_ns, call->waiting_ns, call->duration_ns);
 }
 
+/* Its CPU may be overwriting the copy meanwhile. */
+static void audit_stack(const struct monitor *monitor, const struct latmon_sample *sample)
+{
+	static char bytes[LATMON_MAX_STACK_COPY];
+	struct latmon_stack_copy copy = SIZED(
+		latmon_stack_copy, .tid = sample->task.tid, .buffer = (uintptr_t)bytes,
+		.buffer_size = sizeof(bytes), .cpu = sample->header.cpu, .to_ns = LATMON_NEVER);
+
+	if (!sample->user.depth)
+		return;
+	copy.ip = *(const uint64_t *)((const char *)sample + sample->user.offset);
+	board->counts[STACKS] += TRY(monitor->fd, GET_STACK, &copy, ENOENT);
+}
+
 void audit_record(const struct monitor *monitor, const struct latmon_record *record)
 {
 	const void *body = record;
@@ -129,6 +143,7 @@ void audit_record(const struct monitor *monitor, const struct latmon_record *rec
 	case LATMON_RECORD_SAMPLE:
 	case LATMON_RECORD_BLOCK:
 		audit_length(monitor, ((const struct latmon_sample *)body)->off_cpu_ns, "a sleep");
+		audit_stack(monitor, body);
 		break;
 	case LATMON_RECORD_SWITCH:
 		audit_length(monitor, ((const struct latmon_switch *)body)->wait_ns,

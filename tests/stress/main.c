@@ -48,6 +48,7 @@ static const char *const activity_names[ACTIVITIES] = {
 	[INTERRUPTIONS] = "interruptions",
 	[MISSES] = "misses",
 	[OVERDUE] = "overdue",
+	[STACKS] = "stacks",
 };
 
 struct plan {

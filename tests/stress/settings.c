@@ -133,6 +133,8 @@ void start_at_random(struct monitor *monitor)
 {
 	do {
 		configure(monitor);
+		if (random_below(2))
+			CALL(monitor->fd, KEEP_STACKS, NULL);
 		while (!random_below(3))
 			set_filter(monitor);
 		if (random_below(2))

@@ -60,6 +60,7 @@ enum activity {
 	INTERRUPTIONS,
 	MISSES,
 	OVERDUE,
+	STACKS,
 	ACTIVITIES
 };
 

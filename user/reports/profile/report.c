@@ -61,8 +61,7 @@ static void write_headline(FILE *out, const struct call_tree *tree)
 	}
 	fputc('\n', out);
 	if (tree->cut_samples)
-		fprintf(out,
-			"Stacks cut short: %s (code without frame pointers, or over %d calls deep)\n",
+		fprintf(out, "Stacks cut short: %s (could not be unwound, or over %d calls deep)\n",
 			count_text(tree->cut_samples).text, LATMON_MAX_SAMPLE_DEPTH);
 }
 

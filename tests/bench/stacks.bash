@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-2.0
+# What a profile with unwound stacks adds to a shell's loop, which has no frame pointers. The tools
+# share its CPU, so their own work counts. perf leaves the unwinding for its report.
+# shellcheck disable=SC2154 # quietest() sets $cost
+
+shell_loop() {
+	local start_us=${EPOCHREALTIME/./}
+
+	chrt -f 10 taskset -c 0 bash -c 'f() { ((n++)); }; while ((n < 20000)); do f; done'
+	echo 1 $((1000 * (${EPOCHREALTIME/./} - start_us)))
+}
+
+# stacks_row LABEL FILE COMMAND...
+stacks_row() {
+	local samples
+
+	launch out is_polling "${@:3}"
+	quietest shell_loop
+	quietest shell_loop
+	stop_tools
+	samples=$((cost / 1000000))
+	printf '%-50s %12d %8d\n' "$1" $(((cost - bare) / samples)) \
+		$(($(stat -c %s "$2") / (2 * RUNS * samples)))
+	rm "$2"
+}
+
+printf '%-50s %12s %8s\n' 'Added for each sample, at 1 kHz' "$UNIT" bytes
+quietest shell_loop
+quietest shell_loop
+bare=$cost
+stacks_row 'perf record --call-graph dwarf' perf.data \
+	perf record -N -B -C 0 -e cpu-clock -F 1000 --call-graph dwarf -o perf.data
+stacks_row 'latmon record --samples' stacks.latmon latmon record --samples -C 0 -o stacks.latmon
