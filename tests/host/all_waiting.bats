@@ -44,8 +44,9 @@ setup() {
 }
 
 @test "events leave samples out, and tell of thinning once a second" {
-	"$latmon" report dump --view events >text 2>warnings
+	"$latmon" report dump --view events --verbose >text 2>warnings
 	[[ $(grep -c '^thinned out' text) == 3 && $(grep -c 'ms late' text) == 30 ]]
+	[[ $("$latmon" report dump --view events | grep -c '^thinned out') == 3 ]]
 	[[ $(cat text warnings) != *ring* && $(<warnings) == *'thinned out: 1,500'* ]]
 	"$latmon" report dump --view events --json | jq -se '(map(select(.thinned == 50)) | length) == 30 and
 		length == 62 and (last | [.produced, .delivered, .lost, .thinned] == [1530, 30, 1500, 1500])'

@@ -33,7 +33,8 @@ events() {
 @test "both samples lead with the finding, and name the culprits" {
 	for file in "$capture" "$dump"; do
 		run -0 "$latmon" report "$file"
-		[[ ${lines[0]} == 'stalled 184 ran 5.50 ms late; '*'irqs_off staller 185'* ]]
+		[[ ${lines[0]} == *' lost the most: '* ]]
+		[[ ${lines[1]} == 'stalled 184 ran 5.50 ms late; '*'irqs_off staller 185'* ]]
 		holds '.worst_wait | (.delay_ns - 5572718 | fabs) < 76000 and
 			.causes[0].stack[0] == {function: "latmon_test_irqs_off", module: "latmon_test"}' "$file"
 		holds '.culprits[1] | .comm == "hog" and .victims[0].comm == "audio"' "$file" --view culprits

@@ -26,7 +26,7 @@
 static const char *hog = "", *holder = "";
 static uint64_t seed = 1, seconds = 30, period_us = 1000, starved_ms, churn, scopes;
 static uint64_t spike_us, spikes = 1, preempted_us, failed_cpus, untracked, lost, idle;
-static uint64_t stalls, hung_ms, excused, read_us, cached;
+static uint64_t stalls, hung_ms, excused, read_us, cached, sleep_ms, sleep_call;
 
 static const struct setting {
 	const char *name;
@@ -44,12 +44,14 @@ static const struct setting {
 	{ "failed_cpus=", &failed_cpus },   /* these three are in second 1 only */
 	{ "untracked=", &untracked },
 	{ "lost=", &lost },
-	{ "idle=", &idle },	  /* 1 for ticks and nothing else */
-	{ "stalls=", &stalls },	  /* 1 to measure them; holder= implies it */
-	{ "hung_ms=", &hung_ms }, /* a stall on that lock that never ends */
-	{ "read_us=", &read_us }, /* five such stalls for I/O a second, without records */
-	{ "cached=", &cached },	  /* and so many of 10 us */
-	{ "excused=", &excused }, /* 1 if all that end are excused */
+	{ "idle=", &idle },		/* 1 for ticks and nothing else */
+	{ "stalls=", &stalls },		/* 1 to measure them; holder= implies it */
+	{ "hung_ms=", &hung_ms },	/* a stall on that lock that never ends */
+	{ "read_us=", &read_us },	/* five such stalls for I/O a second, without records */
+	{ "cached=", &cached },		/* and so many of 10 us */
+	{ "excused=", &excused },	/* 1 if all that end are excused */
+	{ "sleep_ms=", &sleep_ms },	/* 20 calls a second sleep this long, and one fsync 12 ms */
+	{ "sleep_call=", &sleep_call }, /* their number */
 };
 
 static struct capture_writer *writer;
@@ -59,7 +61,7 @@ static union record_builder builder;
 static struct second {
 	struct latmon_cpu_stats cpu;
 	struct latmon_row rows[WORKERS];
-	struct latmon_syscall_stats reads;
+	struct latmon_syscall_stats calls[3]; /* read, the one that sleeps, and fsync */
 } now;
 
 static void check(int failed)
@@ -257,9 +259,9 @@ static void wake(uint64_t time_ns, unsigned int turn)
 	if (!turn)
 		count(LATMON_SERIES_PREEMPTED, around(1e6));
 	RECORD_IN(&row->hist[LATMON_SERIES_WAKEUP], row_bucket_of(wait_ns), wait_ns);
-	RECORD_IN(&now.reads.hist[hog_ns ? LATMON_OUTCOME_PREEMPTED : LATMON_OUTCOME_NO_SWITCH],
+	RECORD_IN(&now.calls->hist[hog_ns ? LATMON_OUTCOME_PREEMPTED : LATMON_OUTCOME_NO_SWITCH],
 		  bucket_of(read_ns) / 4, read_ns);
-	now.reads.hist[LATMON_OUTCOME_PREEMPTED].waiting_ns += hog_ns;
+	now.calls->hist[LATMON_OUTCOME_PREEMPTED].waiting_ns += hog_ns;
 	if (scopes)
 		mark_request(time_ns, read_ns);
 	if (!hog_ns)
@@ -282,6 +284,22 @@ static void sample(uint64_t time_ns, unsigned int turn)
 	memcpy(builder.bytes + builder.header.size, frames, sizeof(frames));
 	builder.header.size += sizeof(frames);
 	check(capture_write_record(writer, &builder.header, &error));
+}
+
+static void sleep_in(struct latmon_syscall_stats *row, uint32_t nr, uint64_t time_ns, uint64_t ns)
+{
+	const struct latmon_syscall call = { .header = { LATMON_RECORD_SYSCALL, sizeof(call), 0 },
+					     .time_ns = time_ns,
+					     .duration_ns = ns,
+					     .asleep_ns = ns - 5000,
+					     .task = make_task("server", 100),
+					     .nr = nr,
+					     .outcome = LATMON_OUTCOME_BLOCKED };
+
+	row->nr = nr;
+	RECORD_IN(&row->hist[call.outcome], bucket_of(ns) / 4, ns);
+	row->hist[call.outcome].asleep_ns += call.asleep_ns;
+	check(capture_write_record(writer, &call.header, &error));
 }
 
 static void add_mishaps(struct interval *interval, uint64_t second)
@@ -312,8 +330,8 @@ static void play_second(uint64_t second)
 		.cpu_count = 1,
 		.rows = now.rows,
 		.row_count = WORKERS,
-		.syscalls = &now.reads,
-		.syscall_count = !idle,
+		.syscalls = now.calls,
+		.syscall_count = sleep_ms ? ARRAY_SIZE(now.calls) : !idle,
 	};
 
 	now = (struct second){};
@@ -328,6 +346,10 @@ static void play_second(uint64_t second)
 		if (turn < 8)
 			sample(start_ns + turn * (NS_PER_S / WAKEUPS), turn);
 	}
+	for (unsigned int i = 0; i < 20 && sleep_ms; i++)
+		sleep_in(&now.calls[1], sleep_call, start_ns + NS_PER_S, sleep_ms * NS_PER_MS);
+	if (sleep_ms)
+		sleep_in(&now.calls[2], 74, start_ns + NS_PER_S, 12 * NS_PER_MS);
 	add_mishaps(&interval, second);
 	add_stalls(&interval, second + 1 == seconds);
 	if (starved_ms && second + 1 == seconds) {
@@ -373,6 +395,7 @@ int main(int argc, char **argv)
 		parse_setting(argv[i]);
 	srand48((long)seed);
 	description.config.period_ns = period_us * NS_PER_US;
+	description.config.syscall_threshold_ns = sleep_ms ? 10 * NS_PER_MS : 0;
 	description.config.flags |= scopes ? CAPTURE_SCOPES : 0;
 	if (stalls || *holder) {
 		description.config.flags |= LATMON_CONFIG_STALLS | LATMON_CONFIG_SWITCHES;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/duration.h"
 #include "cli/commands.h"
 #include "cli/report_files.h"
@@ -183,18 +184,26 @@ int hist_main(int argc, char **argv)
 	return run(&command);
 }
 
+/* A count must not wait for the next outlier, which may never come. */
+static int write_counts(void *context)
+{
+	struct measure_command *command = context;
+	const uint64_t now_ns = record_clock_ns();
+	const uint64_t due_ns = events_write_counts(command->report.state, now_ns);
+
+	command->live.wake_ns = due_ns ? monotonic_ns() + (due_ns - now_ns) : 0;
+	return flush_output(&command->live.error);
+}
+
 int events_main(int argc, char **argv)
 {
 	struct measure_command command = { .report.view = &events_capture_view };
 	struct options *options = &command.live.options;
 	const struct option_group groups[] = {
-		{ outlier_options, options },
-		{ cycle_options, options },
-		{ cpu_options, options },
-		{ filter_options, options },
-		{ run_options, options },
-		{ json_options, &command.json },
-		{},
+		{ outlier_options, options },	 events_capture_view.option_groups[0],
+		{ cycle_options, options },	 { cpu_options, options },
+		{ filter_options, options },	 { run_options, options },
+		{ json_options, &command.json }, {},
 	};
 	const struct usage usage = {
 		.program = "latmon events",
@@ -209,6 +218,8 @@ int events_main(int argc, char **argv)
 
 	if (parse(&command, &usage, argc, argv))
 		return print_failure(&command.live.error);
+	if (command.report.env.format == FORMAT_TEXT)
+		command.live.poll = write_counts;
 	return run(&command);
 }
 

@@ -348,6 +348,12 @@ void culprits_add_outlier(struct culprits *culprits, const struct latmon_wait *w
 	keep_bounded(culprits);
 }
 
+void culprits_add_time(struct culprits *culprits, const struct latmon_task *victim,
+		       const struct latmon_cause *cause)
+{
+	charge(culprits, cause, victim);
+}
+
 void culprits_add_holder(struct culprits *culprits, const struct holder *holder)
 {
 	const struct latmon_cause cause = { .type = LATMON_CAUSE_TASK, .task = holder->task };

@@ -95,6 +95,10 @@ void culprits_add_record(struct culprits *culprits, const struct latmon_record *
 void culprits_add_outlier(struct culprits *culprits, const struct latmon_wait *wait,
 			  const struct latmon_cause *cause);
 
+/* Charges time that has no record. */
+void culprits_add_time(struct culprits *culprits, const struct latmon_task *victim,
+		       const struct latmon_cause *cause);
+
 /* From switches: first add every holder, then each task that waited behind them. */
 void culprits_add_holder(struct culprits *culprits, const struct holder *holder);
 void culprits_add_waiter(struct culprits *culprits, const struct latmon_task *task,
@@ -143,6 +147,9 @@ struct latmon_cause stall_culprit(const struct latmon_stall *stall);
 /* explain_cause() for one of those: "lock held by logger 415 (FIFO 10)", "io in fsync". */
 struct printed_text stall_culprit_label(const struct latmon_cause *culprit,
 					const struct names *names);
+
+/* The words for a row of either kind of table. */
+struct printed_text culprit_label(const struct culprit *culprit, const struct names *names);
 
 /* Charges a STALL to that, and ignores other records. @culprits takes no waits. */
 void stall_culprits_add(struct culprits *culprits, const struct latmon_record *record);

@@ -17,21 +17,16 @@ static double share_of(const struct culprits *culprits, const struct culprit *cu
 }
 
 static void write_culprit(FILE *out, const struct culprits *culprits, const struct culprit *culprit,
-			  const struct names *names)
+			  const struct names *names, struct remedies *given)
 {
 	const struct remedy remedy = culprit_remedy(culprit, culprits->total_ns, names);
 	const char *about = culprit->estimated ? "~" : "";
-	char cause[512];
 
-	if (culprit->cause.type >= LATMON_FIRST_REASON)
-		snprintf(cause, sizeof(cause), "%.511s",
-			 stall_culprit_label(&culprit->cause, names).text);
-	else
-		explain_cause(cause, sizeof(cause), &culprit->cause, true, names);
 	fprintf(out, "%10s %5.1f%% %9s %10s  %s\n",
 		text_printf("%s%s", about, duration_text(culprit->cause.ns).text).text,
 		100 * share_of(culprits, culprit), count_text(culprit->count).text,
-		culprit->count ? duration_text(culprit->max_ns).text : "-", cause);
+		culprit->count ? duration_text(culprit->max_ns).text : "-",
+		culprit_label(culprit, names).text);
 	if (culprit->throttled_ns)
 		fprintf(out, "%42sthrottled for %s, as cpu.stat counts it\n", "",
 			duration_text(culprit->throttled_ns).text);
@@ -39,14 +34,14 @@ static void write_culprit(FILE *out, const struct culprits *culprits, const stru
 		fprintf(out, "%42s%-7s %s by %s\n", "", i ? "" : "delayed",
 			task_label(&culprit->victims[i].task).text,
 			duration_text(culprit->victims[i].ns).text);
-	if (*remedy.text)
+	if (remedy_give(given, &remedy))
 		fprintf(out, "%42sremedy: %s\n", "", remedy.text);
 }
 
 /* How much of the waiting the table accounts for, and how. */
 static void write_coverage(FILE *out, const struct culprits *culprits)
 {
-	fprintf(out, "Waits over the threshold: %s, for %s in all\n",
+	fprintf(out, "Waits over the threshold: %s, for %s, summed over threads\n",
 		count_text(culprits->waits).text,
 		duration_text(culprits->total_ns - culprits->sampled_ns).text);
 	if (culprits->sampled_ns)
@@ -63,26 +58,27 @@ static void write_coverage(FILE *out, const struct culprits *culprits)
 }
 
 void culprits_write_text(FILE *out, const struct culprits *culprits, size_t limit,
-			 const struct names *names)
+			 const struct names *names, struct remedies *given)
 {
 	const size_t shown = MIN(culprits->ranked, limit ?: SIZE_MAX);
 
 	fprintf(out, "%10s %6s %9s %10s  %s\n", "delay", "share", "outliers", "worst", "culprit");
 	for (size_t i = 0; i < shown; i++)
-		write_culprit(out, culprits, culprits->ranking[i], names);
+		write_culprit(out, culprits, culprits->ranking[i], names, given);
 	if (shown < culprits->ranked)
 		fprintf(out, "and %s more; --view culprits --top 0 lists them all\n",
 			count_text(culprits->ranked - shown).text);
 }
 
 void stall_culprits_write_text(const struct view_env *env, const struct culprits *culprits,
-			       size_t limit)
+			       size_t limit, struct remedies *given)
 {
 	if (!culprits->ranked)
 		return;
-	fprintf(env->out, "\nWhat stalled tasks, in %s stall%s over the threshold:\n\n",
+	fprintf(env->out,
+		"\nWhat stalled tasks, in %s stall%s over the threshold, summed over threads:\n\n",
 		count_text(culprits->waits).text, plural(culprits->waits));
-	culprits_write_text(env->out, culprits, limit, env->names);
+	culprits_write_text(env->out, culprits, limit, env->names, given);
 }
 
 static void write_csv(FILE *out, const struct culprits *culprits, const struct names *names)
@@ -244,7 +240,8 @@ static void write_all_waits(FILE *out, const struct culprits *culprits, size_t l
 		fputs("\nNo watched thread waited for a CPU.\n", out);
 		return;
 	}
-	fprintf(out, "\nWho held the CPU during all %s of waiting:\n\n%10s %6s  %-*s %s\n",
+	fprintf(out,
+		"\nWho held the CPU during all %s of waiting, summed over threads:\n\n%10s %6s  %-*s %s\n",
 		duration_text(culprits->waiting_ns).text, "caused", "share", TASK_COLUMNS, "holder",
 		"delayed most");
 	write_holder(out, culprits, "throttled", culprits->throttled_ns, NULL);
@@ -351,12 +348,14 @@ static int finish(void *state, struct error *error __maybe_unused)
 	} else {
 		write_coverage(env->out, culprits);
 		fputc('\n', env->out);
-		culprits_write_text(env->out, culprits, env->row_limit, env->names);
+		culprits_write_text(env->out, culprits, env->row_limit, env->names,
+				    &blame->remedies);
 	}
 	if (env->format == FORMAT_TEXT && all_waits)
 		write_all_waits(env->out, all_waits, env->row_limit);
 	if (env->format == FORMAT_TEXT)
-		stall_culprits_write_text(env, &blame->from_stalls, env->row_limit);
+		stall_culprits_write_text(env, &blame->from_stalls, env->row_limit,
+					  &blame->remedies);
 	return 0;
 }
 

@@ -15,6 +15,7 @@ struct blame {
 	struct culprits from_switches;
 	struct culprits from_stalls;
 	struct threads threads;
+	struct remedies remedies;
 };
 
 void *blame_create(const struct view_env *env);
@@ -23,12 +24,12 @@ void blame_destroy(void *state);
 
 /* After culprits_finish(). @limit is 0 for all. */
 void culprits_write_text(FILE *out, const struct culprits *culprits, size_t limit,
-			 const struct names *names);
+			 const struct names *names, struct remedies *given);
 json_t *json_of_culprits(const struct culprits *culprits, size_t limit, const struct names *names);
 
 /* The same for a table of stalls, under a heading. Nothing if it is empty. */
 void stall_culprits_write_text(const struct view_env *env, const struct culprits *culprits,
-			       size_t limit);
+			       size_t limit, struct remedies *given);
 
 /* The rest take the sorted holders of one thread or scope. */
 

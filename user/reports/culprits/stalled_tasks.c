@@ -32,7 +32,7 @@ void plain_write_stalled_time(const struct view_env *env, size_t limit)
 
 	if (!stalled_ns(total_ns))
 		return;
-	fprintf(env->out, "\nStalled for %s in %s that ended: %s\n",
+	fprintf(env->out, "\nStalled for %s, summed over threads, in %s that ended: %s\n",
 		duration_text(stalled_ns(total_ns)).text,
 		capture_outliers_only(env->info) ? "the outliers" : "all stalls",
 		reasons_label(total_ns).text);

@@ -52,6 +52,15 @@ struct printed_text stall_culprit_label(const struct latmon_cause *culprit,
 			   detail);
 }
 
+struct printed_text culprit_label(const struct culprit *culprit, const struct names *names)
+{
+	char text[512];
+
+	if (culprit->cause.type >= LATMON_FIRST_REASON)
+		return stall_culprit_label(&culprit->cause, names);
+	return text_printf("%s", explain_cause(text, sizeof(text), &culprit->cause, true, names));
+}
+
 void stall_culprits_add(struct culprits *culprits, const struct latmon_record *record)
 {
 	const struct latmon_stall *stall = record_as_stall(record);

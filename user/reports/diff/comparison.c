@@ -6,6 +6,7 @@
 #include "base/duration.h"
 #include "base/text.h"
 #include "reports/diff/diff.h"
+#include "reports/syscalls/waiting.h"
 
 #define DEFAULT_THRESHOLD_NS NS_PER_MS
 #define DEFAULT_PREEMPTED_NS (20 * NS_PER_MS)
@@ -237,6 +238,9 @@ static void judge_measure(struct comparison *comparison, struct measure *measure
 		if (measure->group == GROUP_STALLS && change->verdict > VERDICT_UNSURE &&
 		    !stalls_bear_out(comparison, measure, change))
 			change->verdict = VERDICT_UNSURE;
+		/* It takes longer when there is less to do. */
+		if (measure->group == GROUP_SYSCALLS && syscall_waits_for_work(measure->name))
+			change->verdict = MIN(change->verdict, VERDICT_UNSURE);
 		comparison->verdicts[change->verdict]++;
 	}
 }

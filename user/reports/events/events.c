@@ -5,6 +5,7 @@
 #include "record/labels.h"
 #include "reports/csv.h"
 #include "reports/description.h"
+#include "reports/events/repeats.h"
 #include "reports/events/text.h"
 #include "reports/json.h"
 #include "reports/view.h"
@@ -17,6 +18,19 @@ struct events_state {
 	time_t heading;	  /* the second that the latest heading named */
 	uint64_t untold;  /* thinned outliers that no line of text has told of yet */
 	uint64_t told_ns; /* when the latest such line was written */
+	uint64_t hidden_ticks;
+	struct repeats repeats;
+	struct remedies remedies;
+};
+
+static bool verbose;
+
+static const struct option_spec verbose_options[] = {
+	{ "verbose", 0, NULL,
+	  "in text, show every outlier in full: repeats, causes\n"
+	  "under 1%, and late ticks under a task filter",
+	  parse_flag },
+	{},
 };
 
 #define CSV_HEADER \
@@ -93,6 +107,52 @@ static void csv_write_event(const struct view_env *env, const struct latmon_reco
 	csv_end_row(&csv);
 }
 
+/* A tick is a CPU's, so it is not what a task filter asks about, unless it fails the gate. */
+static bool is_unwanted_tick(const struct view_env *env, const struct latmon_record *record)
+{
+	const struct capture_description *description = &env->info->description;
+	const __u64 *threshold_ns = description->config.threshold_ns;
+	const bool asked = option_given("kind") ||
+			   threshold_ns[LATMON_KIND_WAKEUP] == LATMON_NEVER ||
+			   threshold_ns[LATMON_KIND_PREEMPTED] == LATMON_NEVER;
+
+	return record_as_tick(record) && *description->filter && !asked &&
+	       record_delay(record) <= env->fail_over_ns;
+}
+
+/* Returns whether it has counted @record, which then needs no lines of its own. */
+static bool count_instead(struct events_state *state, const struct latmon_record *record)
+{
+	const struct latmon_wait *wait = record_as_delay(record);
+	const struct view_env *env = state->env;
+	struct remedy remedy;
+
+	if (verbose || !record_is_outlier(record) || (wait && wait->flags & LATMON_WAIT_UNFINISHED))
+		return false;
+	if (is_unwanted_tick(env, record)) {
+		state->hidden_ticks++;
+		return true;
+	}
+	remedy = record_remedy(record, env->names);
+	return repeats_fold(&state->repeats, record, remedy_is_new(&state->remedies, &remedy),
+			    env->names);
+}
+
+uint64_t events_write_counts(void *context, uint64_t time_ns)
+{
+	struct events_state *state = context;
+	const struct view_env *env = state->env;
+	struct repeats *repeats = &state->repeats;
+
+	if (repeats->due_ns && repeats->due_ns <= time_ns) {
+		const uint64_t at_ns = repeats->due_ns > 1 ? repeats->due_ns : time_ns;
+
+		plain_write_heading(env->out, &state->heading, capture_wall_time(env->info, at_ns));
+		repeats_write(repeats, env->out, time_ns);
+	}
+	return repeats->due_ns;
+}
+
 /* Thinned outliers get a line a second, however many records tell of them. */
 static void write_text(struct events_state *state, const struct latmon_record *record)
 {
@@ -100,6 +160,7 @@ static void write_text(struct events_state *state, const struct latmon_record *r
 	const uint64_t wall_ns = capture_wall_time(state->env->info, time_ns);
 	FILE *out = state->env->out;
 
+	events_write_counts(state, time_ns);
 	state->untold += record_thinned(record);
 	if (state->untold && (!state->told_ns || time_ns >= state->told_ns + NS_PER_S)) {
 		plain_write_heading(out, &state->heading, wall_ns);
@@ -108,10 +169,26 @@ static void write_text(struct events_state *state, const struct latmon_record *r
 		state->untold = 0;
 		state->told_ns = MAX(time_ns, 1);
 	}
-	if (record_as_lost(record) && !record_gap(record))
+	if ((record_as_lost(record) && !record_gap(record)) || count_instead(state, record))
 		return;
 	plain_write_heading(out, &state->heading, wall_ns);
-	plain_write_record(out, record, state->env->names);
+	if (verbose)
+		plain_write_record(out, record, state->env->names);
+	else
+		plain_write_brief_record(out, record, state->env->names, &state->remedies);
+}
+
+static void write_omissions(FILE *out, const struct events_state *state)
+{
+	if (state->repeats.folded)
+		fprintf(out, "%s repeat%s only counted; --verbose shows each.\n",
+			count_text(state->repeats.folded).text,
+			state->repeats.folded == 1 ? " was" : "s were");
+	if (state->hidden_ticks)
+		fprintf(out,
+			"%s late tick%s left out under the task filter; --verbose shows each.\n",
+			count_text(state->hidden_ticks).text,
+			state->hidden_ticks == 1 ? " was" : "s were");
 }
 
 static void write_totals(FILE *out, const struct stats *stats, uint64_t thinned)
@@ -218,6 +295,9 @@ static int finish(void *context, struct error *error __maybe_unused)
 	struct events_state *state = context;
 	const struct view_env *env = state->env;
 
+	if (state->repeats.due_ns)
+		fputc('\n', env->out);
+	repeats_write(&state->repeats, env->out, LATMON_NEVER);
 	for_each_unfinished(wait, env->stats)
 		if (wait_is_outlier(wait, &env->info->description.config) ||
 		    record_unexcused(&wait->header) > env->fail_over_ns)
@@ -229,7 +309,16 @@ static int finish(void *context, struct error *error __maybe_unused)
 	else if (env->format == FORMAT_TEXT)
 		fprintf(env->out, "\nOutliers: %s. Records lost: %s.\n",
 			count_text(state->delivered).text, count_text(env->info->lost).text);
+	write_omissions(env->out, state);
 	return 0;
+}
+
+static void destroy(void *context)
+{
+	struct events_state *state = context;
+
+	repeats_clear(&state->repeats);
+	free(state);
 }
 
 const struct view events_capture_view = {
@@ -240,8 +329,9 @@ const struct view events_capture_view = {
 		   RECORD_BIT(LATMON_RECORD_PERIOD) | RECORD_BIT(LATMON_RECORD_REQUEST) |
 		   RECORD_BIT(RECORD_CLOCK),
 	.streams = true,
+	.option_groups = { { verbose_options, &verbose } },
 	.create = create,
 	.add_record = add_record,
 	.finish = finish,
-	.destroy = free,
+	.destroy = destroy,
 };

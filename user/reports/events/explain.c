@@ -19,6 +19,7 @@ struct explainer {
 	const struct names *names;
 	line_handler handler;
 	void *context;
+	bool brief;
 };
 
 struct cause_columns {
@@ -160,6 +161,14 @@ static unsigned int percent_of(const struct explainer *explainer, const struct l
 	return delay ? 100.0 * MIN(cause->ns, delay) / delay + 0.5 : 0;
 }
 
+static struct count_text share_text(const struct explainer *explainer,
+				    const struct latmon_cause *cause)
+{
+	const unsigned int percent = percent_of(explainer, cause);
+
+	return percent ? count_text(percent) : (struct count_text){ "<1" };
+}
+
 /* By its name alone, unless that would not tell it from the victim. */
 static struct label holder_label(const struct latmon_wait *wait, uint32_t tid)
 {
@@ -230,10 +239,8 @@ static void emit_cause(const struct explainer *explainer, const struct latmon_ca
 	const char *callback = cause_callback(explainer->record, cause, explainer->names);
 	const bool chained = record_has_chain(explainer->record);
 	unsigned int percent = percent_of(explainer, cause);
-	char detail[LINE_SIZE], share[16] = "<1";
+	char detail[LINE_SIZE];
 
-	if (percent)
-		snprintf(share, sizeof(share), "%u", percent);
 	describe_cause(detail, sizeof(detail), cause, record_is_estimated(explainer->record),
 		       explainer->names);
 	if (cause->mixed & LATMON_MIXED_CPU)
@@ -246,8 +253,8 @@ static void emit_cause(const struct explainer *explainer, const struct latmon_ca
 	if (callback)
 		snprintf(detail, sizeof(detail), "%s, in %s", callback, cause->name);
 	emit(explainer, LINE_CAUSE, "  %*s %3s%%  %-*s%s", columns.time,
-	     duration_text(cause->ns).text, share, *detail ? columns.name + 2 : 0,
-	     cause_name(cause->type), detail);
+	     duration_text(cause->ns).text, share_text(explainer, cause).text,
+	     *detail ? columns.name + 2 : 0, cause_name(cause->type), detail);
 	if (percent >= STACK_MIN_PERCENT && chained)
 		emit_calls(explainer,
 			   call_stack_of(explainer->record, cause->stack, cause->user_stack,
@@ -257,6 +264,11 @@ static void emit_cause(const struct explainer *explainer, const struct latmon_ca
 		emit_stack(explainer, cause->stack, columns.time + 11);
 }
 
+static bool is_small(const struct explainer *explainer, const struct latmon_cause *cause)
+{
+	return explainer->brief && cause->ns < record_delay(explainer->record) / 100;
+}
+
 static void emit_causes(const struct explainer *explainer)
 {
 	const struct latmon_record *record = explainer->record;
@@ -264,15 +276,32 @@ static void emit_causes(const struct explainer *explainer)
 	const struct remedy remedy = record_remedy(record, explainer->names);
 	const unsigned int count = outlier_cause_count(record);
 	struct cause_columns columns = {};
+	struct latmon_cause rest = {};
+	unsigned int small = 0;
+
+	for (unsigned int i = 0; i < count; i++) {
+		if (is_small(explainer, outlier_cause(record, i))) {
+			rest.ns += outlier_cause(record, i)->ns;
+			small++;
+		}
+	}
+	if (small > 1)
+		columns.time = (int)strlen(duration_text(rest.ns).text);
 
 	for (unsigned int i = 0; i < count; i++) {
 		const struct latmon_cause *cause = outlier_cause(record, i);
 
+		if (small > 1 && is_small(explainer, cause))
+			continue;
 		columns.time = MAX(columns.time, (int)strlen(duration_text(cause->ns).text));
 		columns.name = MAX(columns.name, (int)strlen(cause_name(cause->type)));
 	}
 	for (unsigned int i = 0; i < count; i++)
-		emit_cause(explainer, outlier_cause(record, i), columns);
+		if (small < 2 || !is_small(explainer, outlier_cause(record, i)))
+			emit_cause(explainer, outlier_cause(record, i), columns);
+	if (small > 1)
+		emit(explainer, LINE_CAUSE, "  %*s %3s%%  %u causes under 1%% each", columns.time,
+		     duration_text(rest.ns).text, share_text(explainer, &rest).text, small);
 	if (stall)
 		emit_calls(explainer, stall_stack(stall, explainer->names),
 			   stall->wait.flags & LATMON_STALL_USER_LOCK, 2);
@@ -443,10 +472,9 @@ char *explain_first_cause(char *buffer, size_t size, const struct latmon_record 
 			     text_printf("%s in %s", cause_name(cause->type), function).text);
 }
 
-void explain_record(const struct latmon_record *record, const struct names *names,
-		    line_handler handler, void *context)
+static void explain(const struct explainer explainer)
 {
-	const struct explainer explainer = { record, names, handler, context };
+	const struct latmon_record *record = explainer.record;
 	const struct latmon_wait *wait = record_as_wait(record);
 	const struct latmon_tick *tick = record_as_tick(record);
 	const uint64_t lost = record_gap(record);
@@ -471,4 +499,16 @@ void explain_record(const struct latmon_record *record, const struct names *name
 	else if (period)
 		emit(&explainer, LINE_HEADLINE, "the period on CPU %u became %s", record->cpu,
 		     duration_brief(period->period_ns).text);
+}
+
+void explain_record(const struct latmon_record *record, const struct names *names,
+		    line_handler handler, void *context)
+{
+	explain((struct explainer){ record, names, handler, context, false });
+}
+
+void explain_record_briefly(const struct latmon_record *record, const struct names *names,
+			    line_handler handler, void *context)
+{
+	explain((struct explainer){ record, names, handler, context, true });
 }

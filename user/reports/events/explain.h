@@ -19,6 +19,10 @@ typedef void (*line_handler)(void *context, enum line_role role, const char *tex
 void explain_record(const struct latmon_record *record, const struct names *names,
 		    line_handler handler, void *context);
 
+/* The same with one line for all the causes under 1%. */
+void explain_record_briefly(const struct latmon_record *record, const struct names *names,
+			    line_handler handler, void *context);
+
 /*
  * A cause without its time: "task backup 140 (FIFO 80)", "irq eth0", "idle". With @at_least, its
  * count of tasks is a lower bound.
@@ -44,6 +48,16 @@ struct remedy remedy_for(const struct latmon_cause *cause, uint64_t total_ns,
 
 /* That of an outlier's largest cause that has one. */
 struct remedy record_remedy(const struct latmon_record *record, const struct names *names);
+
+/* The remedies that a text has given, so that it gives each once. All zeros is empty. */
+struct remedies {
+	uint64_t hashes[256]; /* the latest */
+	size_t count;
+};
+
+/* Whether @remedy is neither empty nor in @given. The second also adds it. */
+bool remedy_is_new(const struct remedies *given, const struct remedy *remedy);
+bool remedy_give(struct remedies *given, const struct remedy *remedy);
 
 /* The tasks of a deadlock, each waiting for the next and the last for the first; or none. */
 static inline unsigned int stall_circle(const struct latmon_stall *stall,

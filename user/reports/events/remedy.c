@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/alloc.h"
 #include "base/duration.h"
 #include "base/text.h"
 #include "record/labels.h"
@@ -155,4 +156,23 @@ struct remedy record_remedy(const struct latmon_record *record, const struct nam
 			remedy = remedy_in_stall(stall, cause, names);
 	}
 	return remedy;
+}
+
+bool remedy_is_new(const struct remedies *given, const struct remedy *remedy)
+{
+	const uint64_t hash = hash_bytes(remedy->text, strlen(remedy->text));
+
+	for (size_t i = 0; *remedy->text && i < MIN(given->count, ARRAY_SIZE(given->hashes)); i++)
+		if (given->hashes[i] == hash)
+			return false;
+	return *remedy->text;
+}
+
+bool remedy_give(struct remedies *given, const struct remedy *remedy)
+{
+	if (!remedy_is_new(given, remedy))
+		return false;
+	given->hashes[given->count++ % ARRAY_SIZE(given->hashes)] =
+		hash_bytes(remedy->text, strlen(remedy->text));
+	return true;
 }

@@ -14,6 +14,22 @@ void plain_write_record(FILE *out, const struct latmon_record *record, const str
 	explain_record(record, names, write_explanation_line, out);
 }
 
+static void write_unless_remedy(void *out, enum line_role role, const char *text)
+{
+	if (role != LINE_REMEDY)
+		write_explanation_line(out, role, text);
+}
+
+void plain_write_brief_record(FILE *out, const struct latmon_record *record,
+			      const struct names *names, struct remedies *given)
+{
+	const struct remedy remedy = record_remedy(record, names);
+
+	explain_record_briefly(
+		record, names,
+		remedy_give(given, &remedy) ? write_explanation_line : write_unless_remedy, out);
+}
+
 void plain_write_heading(FILE *out, time_t *latest, uint64_t wall_ns)
 {
 	time_t second = (time_t)(wall_ns / NS_PER_S);

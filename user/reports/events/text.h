@@ -8,10 +8,16 @@
 
 #include "record/names.h"
 #include "record/stats.h"
+#include "reports/events/explain.h"
 
 #define THINNING_ADVICE "the longest and a random sample are kept; for all, raise --threshold"
 
 void plain_write_record(FILE *out, const struct latmon_record *record, const struct names *names);
+
+/* With the causes under 1% on one line, and without a remedy that has been @given. */
+void plain_write_brief_record(FILE *out, const struct latmon_record *record,
+			      const struct names *names, struct remedies *given);
+
 void plain_write_config(FILE *out, const struct latmon_config *config, const struct cpuset *cpus);
 
 /* What could not be measured. */

@@ -9,6 +9,7 @@
 #include "reports/events/explain.h"
 #include "reports/events/text.h"
 #include "reports/hist/hist.h"
+#include "reports/summary/losses.h"
 #include "reports/summary/worst.h"
 
 #define CULPRITS_SHOWN 5
@@ -20,7 +21,11 @@ struct summary {
 	struct culprits culprits, stall_culprits;
 	struct worst worst[OUTLIER_TYPES];
 	struct latmon_request request; /* the first; all zeros if there is none */
+	struct losses losses;
+	struct remedies remedies;
 	char finding[2048];
+	int asked_length;	  /* of its first sentences, about a request and cycles */
+	enum outlier_type leader; /* what it tells of next */
 };
 
 #define say(summary, ...) text_append((summary)->finding, sizeof((summary)->finding), __VA_ARGS__)
@@ -39,6 +44,9 @@ static void add_record(void *context, const struct latmon_record *record)
 
 	if (record_as_request(record) && !summary->request.time_ns)
 		summary->request = *record_as_request(record);
+	losses_add(&summary->losses, record);
+	if (record_as_wait_sample(record))
+		return;
 	worst_add(summary->worst, record);
 	culprits_add_record(&summary->culprits, record);
 	stall_culprits_add(&summary->stall_culprits, record);
@@ -151,6 +159,8 @@ static void describe_finding(struct summary *summary)
 						  record_unexcused(record)) > wait_ns);
 
 	describe_request_and_cycles(summary);
+	summary->asked_length = (int)strlen(summary->finding);
+	summary->leader = leads ? OUTLIER_STALL : OUTLIER_WAIT;
 	if (leads)
 		describe_stall(summary, stall, "");
 	else
@@ -181,6 +191,7 @@ static void conclude(struct summary *summary)
 	culprits_finish_capture(&summary->culprits, stats, info);
 	stall_culprits_finish(&summary->stall_culprits, stats, info);
 	worst_finish(summary->worst, summary->env);
+	losses_finish(&summary->losses, summary->env);
 	describe_finding(summary);
 }
 
@@ -198,6 +209,7 @@ static json_t *to_json(void *context)
 
 	conclude(summary);
 	json_put(object, "finding", json_text(summary->finding));
+	json_put(object, "lost_most", json_of_losses(&summary->losses, env->names));
 	json_put(object, "outlier_waits", json_integer(summary->culprits.waits));
 	json_put(object, "outlier_ticks", json_integer(summary->worst[OUTLIER_TICK].seen));
 	for (enum outlier_type type = 0; type < OUTLIER_TYPES; type++)
@@ -219,9 +231,10 @@ static json_t *to_json(void *context)
 }
 
 /* Stalls differ more than waits do, so the next ones that have other culprits are shown too. */
-static void write_worst(const struct view_env *env, const struct worst *worst,
-			enum outlier_type type)
+static void write_worst(struct summary *summary, enum outlier_type type)
 {
+	const struct worst *worst = &summary->worst[type];
+	const struct view_env *env = summary->env;
 	struct culprit_key keys[STALLS_SHOWN];
 	unsigned int shown = 0;
 
@@ -247,21 +260,29 @@ static void write_worst(const struct view_env *env, const struct worst *worst,
 		fprintf(env->out, ", %s after the start:\n",
 			duration_text(earlier(record_end(record), env->info->description.start_ns))
 				.text);
-		plain_write_record(env->out, record, env->names);
+		plain_write_brief_record(env->out, record, env->names, &summary->remedies);
 	}
 }
 
-static void write_text(const struct summary *summary)
+static void write_text(struct summary *summary)
 {
 	const struct culprits *culprits = &summary->culprits;
 	const struct view_env *env = summary->env;
 
-	fprintf(env->out, "%s\n", summary->finding);
-	for (enum outlier_type type = 0; type < OUTLIER_TYPES; type++)
-		write_worst(env, &summary->worst[type], type);
+	if (summary->asked_length)
+		fprintf(env->out, "%.*s\n", summary->asked_length - 1, summary->finding);
+	losses_write_text(&summary->losses, env, &summary->remedies);
+	fprintf(env->out, "%s\n", summary->finding + summary->asked_length);
+	write_worst(summary, OUTLIER_CYCLE);
+	write_worst(summary, summary->leader);
+	for (enum outlier_type type = OUTLIER_WAIT; type < OUTLIER_TYPES; type++)
+		if (type != summary->leader)
+			write_worst(summary, type);
 	if (culprits->ranked) {
-		fputc('\n', env->out);
-		culprits_write_text(env->out, culprits, CULPRITS_SHOWN, env->names);
+		fputs("\nWhat the waits over the threshold were for, summed over threads:\n\n",
+		      env->out);
+		culprits_write_text(env->out, culprits, CULPRITS_SHOWN, env->names,
+				    &summary->remedies);
 		if (culprits->waiting_ns)
 			fprintf(env->out, "These outliers are %.1f%% of all waiting%s.\n",
 				100 * culprits_coverage(culprits, culprits->waiting_ns),
@@ -269,7 +290,8 @@ static void write_text(const struct summary *summary)
 					"; --view culprits has the rest too" :
 					"");
 	}
-	stall_culprits_write_text(env, &summary->stall_culprits, CULPRITS_SHOWN);
+	stall_culprits_write_text(env, &summary->stall_culprits, CULPRITS_SHOWN,
+				  &summary->remedies);
 	plain_write_stalled_time(env, TASKS_SHOWN);
 	plain_write_loops(env, TASKS_SHOWN);
 	plain_write_percentiles(env);
@@ -299,6 +321,7 @@ static void destroy(void *context)
 
 	culprits_clear(&summary->culprits);
 	culprits_clear(&summary->stall_culprits);
+	losses_clear(&summary->losses);
 	worst_clear(summary->worst);
 	free(summary);
 }
@@ -307,7 +330,8 @@ const struct view summary_capture_view = {
 	.name = "summary",
 	.summary = "the finding, the main culprits and the percentiles",
 	.formats = FORMATS_TABULAR,
-	.records = RECORDS_OUTLIERS | RECORD_BIT(LATMON_RECORD_REQUEST),
+	.records = RECORDS_OUTLIERS | RECORD_BIT(LATMON_RECORD_REQUEST) |
+		   RECORD_BIT(LATMON_RECORD_WAIT_SAMPLE),
 	.create = create,
 	.add_record = add_record,
 	.json = to_json,

@@ -4,6 +4,7 @@
 #include "record/labels.h"
 #include "reports/csv.h"
 #include "reports/json.h"
+#include "reports/syscalls/waiting.h"
 #include "reports/view.h"
 
 #define SLOWEST_CALLS 100
@@ -11,8 +12,11 @@
 /* All zeros is empty. */
 struct slow_calls {
 	struct latmon_syscall slowest[SLOWEST_CALLS]; /* slowest first */
+	uint64_t rank_ns
+		[SLOWEST_CALLS]; /* how long each took, but for a sleep until there was work */
 	size_t count;
 	uint64_t total;
+	uint64_t idle; /* of the total, those that only such a sleep made slow */
 };
 
 struct syscall_report {
@@ -22,19 +26,33 @@ struct syscall_report {
 	struct slow_calls slow;
 };
 
-static void slow_calls_add(struct slow_calls *calls, const struct latmon_syscall *call)
+struct ranked_row {
+	const struct syscall_row *row;
+	uint64_t ns;
+};
+
+static bool waits_for_work(const struct syscall_report *report, uint32_t nr, bool is_32bit)
+{
+	return syscall_waits_for_work(syscall_name(report->architecture, nr, is_32bit).text);
+}
+
+static void slow_calls_add(struct slow_calls *calls, const struct latmon_syscall *call,
+			   uint64_t rank_ns)
 {
 	size_t place = calls->count;
 
 	calls->total++;
-	while (place && calls->slowest[place - 1].duration_ns < call->duration_ns)
+	while (place && calls->rank_ns[place - 1] < rank_ns)
 		place--;
 	if (place == SLOWEST_CALLS)
 		return;
 	calls->count = MIN(calls->count + 1, SLOWEST_CALLS);
 	memmove(&calls->slowest[place + 1], &calls->slowest[place],
 		(calls->count - place - 1) * sizeof(*call));
+	memmove(&calls->rank_ns[place + 1], &calls->rank_ns[place],
+		(calls->count - place - 1) * sizeof(rank_ns));
 	calls->slowest[place] = *call;
+	calls->rank_ns[place] = rank_ns;
 }
 
 static void *create(const struct view_env *env)
@@ -49,9 +67,15 @@ static void *create(const struct view_env *env)
 
 static void add_call(void *context, const struct latmon_record *record)
 {
+	const struct latmon_syscall *call = record_as_syscall(record);
 	struct syscall_report *report = context;
+	uint64_t rank_ns = call->duration_ns;
 
-	slow_calls_add(&report->slow, record_as_syscall(record));
+	if (waits_for_work(report, call->nr, call->flags & LATMON_SYSCALL_32BIT)) {
+		rank_ns -= MIN(rank_ns, call->asleep_ns);
+		report->slow.idle += rank_ns < report->threshold_ns;
+	}
+	slow_calls_add(&report->slow, call, rank_ns);
 }
 
 static struct label title_of(const struct syscall_report *report, uint32_t nr, bool is_32bit)
@@ -102,14 +126,18 @@ static void write_slowest(FILE *out, const struct syscall_report *report)
 {
 	const struct slow_calls *slow = &report->slow;
 	const uint64_t lost = report->env->stats->total.lost;
+	const size_t count = MIN(slow->count, slow->total - slow->idle);
 
 	fprintf(out, "\nCalls of %s or more: %s, and %s records lost\n",
 		duration_brief(report->threshold_ns).text, count_text(slow->total).text,
 		count_text(lost - MIN(lost, report->env->info->thinned)).text);
-	if (slow->count)
+	if (slow->idle)
+		fprintf(out, "Not listed: %s that only slept until there was work\n",
+			count_text(slow->idle).text);
+	if (count)
 		fprintf(out, "%-22s %10s %10s %10s %10s  %s\n", "Slowest", "took", "running",
 			"asleep", "waiting", "task");
-	for (size_t i = 0; i < shown(report, slow->count); i++) {
+	for (size_t i = 0; i < shown(report, count); i++) {
 		const struct latmon_syscall *call = &slow->slowest[i];
 
 		fprintf(out, "%-22s %10s",
@@ -120,6 +148,36 @@ static void write_slowest(FILE *out, const struct syscall_report *report)
 	}
 }
 
+static int compare_rows(const void *a, const void *b)
+{
+	const struct ranked_row *left = a, *right = b;
+
+	return three_way(right->ns, left->ns) ?: three_way(left->row->nr, right->row->nr);
+}
+
+static void write_rows(FILE *out, const struct syscall_report *report, size_t count)
+{
+	const struct syscall_totals *totals = &report->env->stats->syscalls;
+	struct ranked_row *ranking = xcalloc(totals->count, sizeof(*ranking));
+
+	for (size_t i = 0; i < totals->count; i++) {
+		const struct syscall_row *row = totals->rows[i];
+		const bool waits = waits_for_work(report, row->nr, row->is_32bit);
+
+		ranking[i].row = row;
+		for (unsigned int index = 0; index < LATMON_OUTCOMES; index++) {
+			const struct syscall_outcome *outcome = &row->outcomes[index];
+			const uint64_t ns = outcome->hist.totals.sum_ns;
+
+			ranking[i].ns += ns - MIN(ns, waits ? outcome->asleep_ns : 0);
+		}
+	}
+	qsort(ranking, totals->count, sizeof(*ranking), compare_rows);
+	for (size_t i = 0; i < count; i++)
+		write_row(out, report, ranking[i].row);
+	free(ranking);
+}
+
 static void write_text(FILE *out, const struct syscall_report *report)
 {
 	const struct stats *stats = report->env->stats;
@@ -127,15 +185,14 @@ static void write_text(FILE *out, const struct syscall_report *report)
 	const size_t count = shown(report, totals->count);
 
 	fprintf(out,
-		"System calls in %s, most time first. Running, asleep and waiting are means.\n\n",
+		"System calls in %s, most time first, not counting sleeps until there was work.\nRunning, asleep and waiting are means.\n\n",
 		duration_text(stats->end_ns - stats->start_ns).text);
 	if (count)
 		fprintf(out, "%-22s %-9s %11s %10s %10s %10s %10s %10s %10s\n", "Call", "", "count",
 			"p50", "p99", "max", "running", "asleep", "waiting");
 	else
 		fputs("No call returned.\n", out);
-	for (size_t i = 0; i < count; i++)
-		write_row(out, report, totals->rows[i]);
+	write_rows(out, report, count);
 	if (count < totals->count)
 		fprintf(out, "and %zu more; --top 0 lists all\n", totals->count - count);
 	fprintf(out,
