@@ -71,6 +71,14 @@ void latmon_cycle_sampler_begin(struct latmon_monitor_cpu *mcpu, struct latmon_t
 		latmon_cycle_sampler_resume(mcpu, thread, now);
 }
 
+/* Otherwise the next switch, or else the next cycle, deals with the timer. */
+void latmon_cycle_sampler_end(struct latmon_monitor_cpu *mcpu, struct latmon_thread *thread)
+{
+	thread->until_sample_ns = 0;
+	if (mcpu && is_spared(mcpu))
+		hrtimer_try_to_cancel(&mcpu->cycle_timer);
+}
+
 /* For a thread that sleeps until a known time, moving the timer is cheaper than two more calls. */
 void latmon_cycle_sampler_pause(struct latmon_monitor_cpu *mcpu, struct latmon_thread *thread,
 				u64 now)

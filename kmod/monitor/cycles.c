@@ -110,9 +110,8 @@ static void end_cycle(const struct event *event, struct latmon_thread *thread,
 {
 	const struct latmon_stage *stage;
 
-	/* The next switch, or else the next cycle, deals with the timer. */
 	if (times_cycles(thread, call))
-		thread->until_sample_ns = 0;
+		latmon_cycle_sampler_end(event->mcpu, thread);
 	if (unlikely(call->signalled)) {
 		call->signalled = false;
 		call->waiting = event->now - call->open.release_ns <=

@@ -115,6 +115,7 @@ void latmon_cycle_sampler_init(struct latmon_monitor_cpu *mcpu);
 /* For a thread on @mcpu's CPU, under latmon_read_lock(). Each takes a NULL @mcpu. */
 void latmon_cycle_sampler_begin(struct latmon_monitor_cpu *mcpu, struct latmon_thread *thread,
 				u64 now);
+void latmon_cycle_sampler_end(struct latmon_monitor_cpu *mcpu, struct latmon_thread *thread);
 void latmon_cycle_sampler_resume(struct latmon_monitor_cpu *mcpu, struct latmon_thread *thread,
 				 u64 now);
 void latmon_cycle_sampler_pause(struct latmon_monitor_cpu *mcpu, struct latmon_thread *thread,
