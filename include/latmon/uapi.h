@@ -1471,7 +1471,7 @@ struct latmon_spike {
  * @cpu: in: the CPU that took it, or LATMON_NONE for any
  * @ip: in: the first frame of the user stack in a record
  * @from_ns: in: the earliest time that it may be of
- * @to_ns: in: and the latest
+ * @to_ns: in: and the latest; out: its own
  * @sp: out: the stack pointer
  * @fp: out: the frame pointer
  * @lr: out: the link register, on arm64

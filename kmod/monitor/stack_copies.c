@@ -178,6 +178,7 @@ static int give(const struct latmon_stack_copies *copies, const struct copy *cop
 	if (READ_ONCE(copies->reach) - copy->position > copies->size)
 		return -ENOENT;
 	request->buffer_size = size;
+	request->to_ns = copy->time_ns;
 	request->sp = copy->sp;
 	request->fp = copy->fp;
 	request->lr = copy->lr;

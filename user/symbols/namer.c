@@ -210,7 +210,7 @@ static struct stack_copy *fetch_copy(const struct namer *namer, const struct lat
 		.from_ns = index ? stack->start_ns : wait->time_ns,
 		.to_ns = index ? stack->end_ns : wait->time_ns,
 	};
-	if (stack_copy_fetch(copy, namer->monitor))
+	if ((index ? stack_copy_fetch_commonest : stack_copy_fetch)(copy, namer->monitor))
 		return copy;
 	free(copy);
 	return NULL;

@@ -33,6 +33,7 @@ struct objects {
 	sem_t added, loaded; /* each is posted once for every object */
 	atomic_bool stopping;
 	bool with_frames;
+	size_t frames_size;
 };
 
 /* Returns 0 or -errno. @objects is all zeros, and must not move afterwards. */

@@ -8,6 +8,7 @@
 #include <sys/ioctl.h>
 
 #include "base/alloc.h"
+#include "symbols/eh_frame.h"
 #include "symbols/unwind.h"
 
 /* DWARF's numbers. x86-64 has no link register, and its rules put the return address there. */
@@ -18,7 +19,8 @@ enum {
 	SP = 31,
 	IP = 32
 };
-#define ADDRESS_MASK ((1ULL << 48) - 1) /* without a pointer authentication code */
+#define ADDRESS_MASK	  ((1ULL << 48) - 1) /* without a pointer authentication code */
+#define RECORD_ENDS_FRAME false
 #else
 enum {
 	FP = 6,
@@ -26,10 +28,12 @@ enum {
 	IP = 16,
 	LR = -1
 };
-#define ADDRESS_MASK UINT64_MAX
+#define ADDRESS_MASK	  UINT64_MAX
+#define RECORD_ENDS_FRAME true
 #endif
 
 #define MAX_OPERATIONS 10 /* the rule of a PLT has 9 */
+#define MAX_VOTES      32
 #define MAX_RULES      32768
 
 struct expression {
@@ -58,7 +62,28 @@ bool stack_copy_fetch(struct stack_copy *copy, int fd)
 	return !ioctl(fd, LATMON_IOC_GET_STACK, &copy->taken);
 }
 
-void call_frames_read(struct call_frames *frames, int fd)
+/* A stack pointer stands for its callers, as the instruction is the same. */
+bool stack_copy_fetch_commonest(struct stack_copy *copy, int fd)
+{
+	struct latmon_stack_copy seen[MAX_VOTES], next = copy->taken;
+	unsigned int count = 0, most = 0;
+
+	next.size = sizeof(next);
+	for (; count < MAX_VOTES && !ioctl(fd, LATMON_IOC_GET_STACK, &next); next.to_ns--) {
+		unsigned int votes = 0;
+
+		seen[count++] = next;
+		for (unsigned int i = 0; i < count; i++)
+			votes += seen[i].sp == next.sp;
+		if (votes > most)
+			copy->taken = next;
+		most = MAX(most, votes);
+	}
+	copy->taken.from_ns = copy->taken.to_ns;
+	return count && stack_copy_fetch(copy, fd);
+}
+
+void call_frames_read(struct call_frames *frames, int fd, size_t *total)
 {
 	GElf_Phdr segment;
 
@@ -66,7 +91,7 @@ void call_frames_read(struct call_frames *frames, int fd)
 	/* Not mapped, because a file that is truncated meanwhile would raise SIGBUS. */
 	frames->elf = elf_begin(fd, ELF_C_READ, NULL);
 	if (gelf_getphdr(frames->elf, 0, &segment))
-		frames->cfi = dwarf_getcfi_elf(frames->elf);
+		frames->cfi = eh_frame_open(frames->elf, total);
 	elf_cntl(frames->elf, ELF_C_FDDONE);
 }
 
@@ -261,13 +286,14 @@ struct unwinding unwind_begin(const struct stack_copy *copy)
 {
 	const struct latmon_stack_copy *taken = &copy->taken;
 
-	return (struct unwinding){ copy,      taken->ip, taken->ip, taken->sp,
-				   taken->fp, taken->lr, false };
+	return (struct unwinding){
+		copy, taken->ip, taken->ip, taken->sp, taken->fp, .lr = taken->lr
+	};
 }
 
 bool unwind_step(struct unwinding *unwinding, struct call_frames *frames, uint64_t offset)
 {
-	const struct frame_rule *rule = rule_at(frames, offset);
+	const struct frame_rule *rule = unwinding->lost_sp ? NULL : rule_at(frames, offset);
 	struct unwinding caller = { unwinding->copy, .fp = unwinding->fp };
 
 	unwinding->complete = rule && rule->outermost;
@@ -275,6 +301,7 @@ bool unwind_step(struct unwinding *unwinding, struct call_frames *frames, uint64
 		     follow_frame_pointer(&caller, unwinding)) ||
 	    !caller.ip || caller.sp < unwinding->sp)
 		return false;
+	caller.lost_sp = !rule && !RECORD_ENDS_FRAME;
 	caller.ip &= ADDRESS_MASK;
 	caller.address = caller.ip - !(rule && rule->signal);
 	*unwinding = caller;

@@ -17,6 +17,9 @@ struct stack_copy {
 /* Asks the monitor with @fd for the one that @copy->taken describes. Returns whether it has that. */
 bool stack_copy_fetch(struct stack_copy *copy, int fd);
 
+/* The same where it describes several. */
+bool stack_copy_fetch_commonest(struct stack_copy *copy, int fd);
+
 /* The .eh_frame of one file. All zeros has none. */
 struct call_frames {
 	Elf *elf;
@@ -24,8 +27,8 @@ struct call_frames {
 	struct frame_rule *rules; /* those that were asked for */
 };
 
-/* Needs @fd no longer once it returns. A damaged file has none. */
-void call_frames_read(struct call_frames *frames, int fd);
+/* Needs @fd no longer once it returns. A damaged file has none. See eh_frame_open(). */
+void call_frames_read(struct call_frames *frames, int fd, size_t *total);
 void call_frames_clear(struct call_frames *frames);
 
 /* One frame of a stack. */
@@ -33,6 +36,7 @@ struct unwinding {
 	const struct stack_copy *copy;
 	uint64_t address; /* within the instruction that it is at, which for a caller is the call */
 	uint64_t ip, sp, fp, lr;
+	bool lost_sp;  /* only frame pointers lead on from here */
 	bool complete; /* it has no caller */
 };
 

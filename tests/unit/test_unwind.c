@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The unwinder on this program's own stack, against the one of libgcc. */
+#include <dwarf.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <link.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include "cases.h"
+#include "symbols/unwind.h"
+
+#define DEPTH 64
+
+static struct stack_copy copy;
+static void *truth[DEPTH];
+static int truth_depth;
+
+/* The frames end below the environment. */
+__attribute__((no_sanitize("address"))) static void take_stack(int signal __maybe_unused)
+{
+	ucontext_t context;
+
+	truth_depth = backtrace(truth, DEPTH);
+	getcontext(&context);
+#ifdef __x86_64__
+	copy.taken = (struct latmon_stack_copy){ .ip = context.uc_mcontext.gregs[REG_RIP],
+						 .sp = context.uc_mcontext.gregs[REG_RSP],
+						 .fp = context.uc_mcontext.gregs[REG_RBP] };
+#endif
+	while (copy.taken.sp && copy.taken.sp + copy.taken.buffer_size < (uintptr_t)environ &&
+	       copy.taken.buffer_size < sizeof(copy.bytes)) {
+		copy.bytes[copy.taken.buffer_size] =
+			*(volatile uint8_t *)(uintptr_t)(copy.taken.sp + copy.taken.buffer_size);
+		copy.taken.buffer_size++;
+	}
+}
+
+static int raise_and_compare(const void *a __maybe_unused, const void *b __maybe_unused)
+{
+	return raise(SIGUSR1);
+}
+
+static int step_in_file(struct dl_phdr_info *file, size_t size __maybe_unused, void *context)
+{
+	struct unwinding *unwinding = context;
+
+	for (const ElfW(Phdr) *at = file->dlpi_phdr; at < file->dlpi_phdr + file->dlpi_phnum;
+	     at++) {
+		const uint64_t offset = unwinding->address - file->dlpi_addr - at->p_vaddr;
+		struct call_frames frames = {};
+		bool stepped;
+		int fd;
+
+		if (at->p_type != PT_LOAD || offset >= at->p_filesz)
+			continue;
+		fd = open(*file->dlpi_name ? file->dlpi_name : "/proc/self/exe", O_RDONLY);
+		call_frames_read(&frames, fd, &(size_t){ 0 });
+		close(fd);
+		stepped = unwind_step(unwinding, &frames, offset + at->p_offset);
+		call_frames_clear(&frames);
+		return stepped ? 1 : -1;
+	}
+	return 0;
+}
+
+TEST(it_finds_the_callers_through_libc_and_a_signal_and_says_if_the_copy_ends_first)
+{
+	struct unwinding unwinding;
+	uint64_t callers[DEPTH];
+	int depth = 0;
+
+	signal(SIGUSR1, take_stack);
+	qsort((char[2]){}, 2, 1, raise_and_compare);
+	if (!copy.taken.sp)
+		skip(); /* The registers are only read for x86-64. */
+	for (unwinding = unwind_begin(&copy);
+	     depth < DEPTH && dl_iterate_phdr(step_in_file, &unwinding) > 0;)
+		callers[depth++] = unwinding.ip;
+	assert_true(unwinding.complete);
+	/* backtrace() begins with its own caller, and with its interceptor. */
+	assert_in_range(truth_depth - depth, 1, 2);
+	assert_memory_equal(callers, truth + truth_depth - depth, depth * sizeof(*callers));
+
+	copy.taken.buffer_size /= 2;
+	for (unwinding = unwind_begin(&copy); dl_iterate_phdr(step_in_file, &unwinding) > 0;)
+		;
+	assert_false(unwinding.complete);
+}
+
+static bool has_frames(int fd)
+{
+	struct call_frames frames = {};
+	bool has;
+
+	call_frames_read(&frames, fd, &(size_t){ 0 });
+	has = frames.cfi;
+	call_frames_clear(&frames);
+	return has;
+}
+
+TEST(a_file_whose_rules_would_take_gigabytes_has_none)
+{
+	static const uint8_t rule[] = { DW_CFA_undefined, 0xff, 0xff, 0x7f };
+	const int fd = memfd_create("program", 0), original = open("/bin/sh", O_RDONLY);
+	Elf_Scn *section = NULL;
+	Dwarf_CFI_Entry entry;
+	GElf_Shdr header;
+	Dwarf_Off next;
+	Elf_Data *data;
+	size_t names;
+	Elf *elf;
+
+	assert_true(sendfile(fd, original, NULL, INT32_MAX) > 0 && has_frames(fd));
+	elf = elf_begin(original, ELF_C_READ, NULL);
+	elf_getshdrstrndx(elf, &names);
+	do {
+		section = elf_nextscn(elf, section);
+	} while (strcmp(elf_strptr(elf, names, gelf_getshdr(section, &header)->sh_name),
+			".eh_frame") != 0);
+	data = elf_rawdata(section, NULL);
+	assert_false(dwarf_next_cfi((void *)elf_getident(elf, NULL), data, true, 0, &next, &entry));
+	for (const uint8_t *at = entry.cie.initial_instructions;
+	     at < entry.cie.initial_instructions_end; at++) {
+		const size_t index = at - entry.cie.initial_instructions;
+		const uint8_t byte = index < sizeof(rule) ? rule[index] : DW_CFA_nop;
+
+		assert_int_equal(pwrite(fd, &byte, 1,
+					(off_t)header.sh_offset + (at - (uint8_t *)data->d_buf)),
+				 1);
+	}
+	assert_false(has_frames(fd));
+	elf_end(elf);
+	close(original);
+	close(fd);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(
+			it_finds_the_callers_through_libc_and_a_signal_and_says_if_the_copy_ends_first),
+		cmocka_unit_test(a_file_whose_rules_would_take_gigabytes_has_none),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
