@@ -207,7 +207,7 @@ NUMBER_PARAM(ring_kb, 0644, "The size of each CPU's ring (default 512)", &ring_k
 	     LATMON_MAX_RING_SIZE >> 10, is_ring_size, "a power of two");
 NUMBER_PARAM(max_tasks, 0444, "Tasks tracked at once, at 240 bytes each (default 65536)",
 	     &latmon_max_tasks, 16, PID_MAX_LIMIT);
-NUMBER_PARAM(task_rows, 0444, "Task rows of a monitor in one interval (default 8192)",
+NUMBER_PARAM(task_rows, 0444, "Task rows of a monitor in one interval (default 6144)",
 	     &latmon_task_rows, 1, U16_MAX);
 NUMBER_PARAM(cgroup_rows, 0444, "Cgroup rows for the tasks beyond those (default 1024)",
 	     &latmon_cgroup_rows, 1, U16_MAX);

@@ -6,7 +6,7 @@
 
 #define CGROUP_PROBES 16
 
-unsigned int latmon_task_rows __read_mostly = 8192;
+unsigned int latmon_task_rows __read_mostly = 6144;
 unsigned int latmon_cgroup_rows __read_mostly = 1024;
 
 static u32 cgroup_index_size(void)
