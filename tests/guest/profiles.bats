@@ -10,6 +10,9 @@ load profile
 @test "hot leads the profile, after_wait the first samples, and the sleep the blocked time" {
 	guest --cpus 1 <<-'EOF'
 		load_latmon
+		start record.txt latmon record --samples -o machine.cap
+		latmon-subject turns=10
+		stop record
 		latmon record --samples -o turns.cap -- chrt -f 50 latmon-subject turns=100
 	EOF
 	view turns profile
@@ -20,6 +23,11 @@ load profile
 		(.total_share | at_least(0.9)), (.over_representation | at_least(8))'
 	check '$turns.blocked.hot_spots[0] | (.function | is("do_nanosleep")), (.self_samples | is(100)),
 		(.self_ns | near(2000 | ms; 100 | ms))'
+	view machine blocked
+	check '$machine | (.idle_samples | at_least(1)), any(.hot_spots[]; .function == "do_nanosleep"),
+		([.hot_spots[] | select(.self_samples > 0).function |
+			select(IN("worker_thread", "smpboot_thread_fn", "kthread"))] | is([])),
+		([.hot_spots[].function | select(IN("rcu_gp_fqs_loop", "kcompactd"))] | is([]))'
 }
 
 # bats test_tags=core

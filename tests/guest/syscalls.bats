@@ -16,7 +16,7 @@ CALL='def call($name): .syscalls | map(select(.name == $name and .bits == 64)) |
 		start second.json latmon syscalls --json -C 1 -p ${pid[scene]}
 		start top.txt latmon-top -b -d 3600 --period 0 --view syscalls -p ${pid[scene]}
 		start record.log latmon record -o calls.latmon --period 0 --syscalls --slow-call 4ms \
-			-p ${pid[scene]}
+			--switches --threshold 0 -p ${pid[scene]}
 		play scene
 		stop all second top record
 	EOF
@@ -32,10 +32,17 @@ CALL='def call($name): .syscalls | map(select(.name == $name and .bits == 64)) |
 			is([$scene.tid, "blocked", 1]))'
 	check '$top, $saved_text | expect(test("read +(no_switch|blocked) +200 "); "a row of 200 reads")'
 	check "$CALL"'$all, $saved | call("read") | counts | is([200, 200, 0])'
+	report calls.latmon --format chrome >trace.json
+	check '$trace | is_valid_trace, (.traceEvents | map(select(.cat == "syscall")) |
+		(length | is($saved.slow_count)), (map(select(.name == "read")) |
+			(map([.ph, .tid, .args.outcome, .args.result]) | unique |
+				is([["X", $scene.tid, "blocked", 1]]))))'
 	# A read that begins over 1 ms after the previous write has less than the threshold to wait.
 	check '$all, $saved | .slow_count | at_least(200 - $scene.hurried_reads)'
 	skip_timing_under_sanitizers
 	check '$all, $saved | .slow_count | at_least(200)'
+	check '[$trace.traceEvents[] | select(.name == "read").dur * 1000] | add |
+		near($scene.late_reads_ns; $scene.late_reads_ns / 100)'
 	check "$CALL"'$all, $saved | call("read") |
 		(.no_switch | (.p90_ns | below(100 | us)), (.max_ns | below($scene.longest_early_read_ns))),
 		(.blocked.p50_ns | near(5 | ms; 400 | us)),

@@ -75,7 +75,7 @@ is_untouched() {
 
 @test "the format follows the output's name, unless it is given" {
 	for pair in html:a.html html:b.HTM json:a.json csv:a.csv folded:a.folded hgrm:a.hgrm \
-		pprof:a.pb.gz text:a.txt text:a.log; do
+		pprof:a.pb.gz svg:a.svg text:a.txt text:a.log; do
 		latmon report "$capture" -o "${pair#*:}"
 		latmon report "$capture" --format "${pair%:*}" | cmp - "${pair#*:}"
 	done

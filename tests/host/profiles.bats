@@ -75,3 +75,58 @@ pprof() {
 	latmon report capture --view profile --by cpu --format json |
 		jq -e '[.per_cpu[] | [.cpu, .total_ns, .idle_ns]] == [[0, 60e6, 0], [1, 50e6, 50e6]]'
 }
+
+@test "code without names is one frame for each library, except in JSON and pprof" {
+	made-up-profile odd >capture
+	latmon report capture --format folded | grep -Fx 'app;main;[libz.so] 5000000'
+	latmon report capture --view profile | grep -E '^ +83.3% +100.0% +6.00 ms  \[libz.so\]$'
+	latmon report capture --view profile --json |
+		jq -e '.hot_spots[:2] | map([.function, .self_ns]) ==
+			[["libz.so+0x3c4d", 3e6], ["libz.so+0x1a2b", 2e6]]'
+	pprof profile -top | grep -E '^ +3ms .* libz.so\+0x3c4d$'
+}
+
+@test "blocked leaves out a kernel thread that waits for work, but not one that waits at work" {
+	made-up-profile odd >capture
+	latmon report capture --view blocked --format folded | diff - <(printf '%s\n' \
+		'kworker/0:1;ret_from_fork_[k];kthread_[k];worker_thread_[k];flush_[k];schedule_timeout_[k] 7000000' \
+		'app;main 5000000')
+	latmon report capture --view blocked --json | jq -e '[.total_ns, .idle_ns] == [12e6, 1e9]'
+	latmon report capture --view blocked | grep '^Idle kernel threads.*1.00 s in 2 sleeps$'
+}
+
+@test "nothing is lost among more stacks than pprof keeps in memory, or more names than 16 bits hold" {
+	made-up-profile many >capture
+	run -0 pprof profile -top
+	grep -E '^ *210000ms .* recurse$' <<<"$output"
+	grep -E '^ *210000ms .* woken$' <<<"$output"
+	latmon report capture --format folded | sed 1d | sort -k1.2n |
+		cmp - <(seq -f 't%.0f;main;recurse 1000000' 210000)
+}
+
+@test "each view's SVG is XML with its total, and names are text" {
+	for pair in "${TOTALS[@]}"; do
+		latmon report capture --view "${pair%:*}" -o flame.svg
+		xmllint --xpath '//*[local-name() = "title"]/text()' flame.svg |
+			grep -Fx "all: ${pair#*:}.00 ms, 100.00%"
+	done
+	made-up-profile odd >capture
+	LC_ALL=C.UTF-8 latmon report capture -o odd.svg
+	[[ $(xmllint --xpath 'count(//*[local-name() = "script"])' odd.svg) == 1 ]]
+	[[ $(xmllint --xpath 'string((//*[local-name() = "text"])[last()])' odd.svg) == \
+		'</text><script>f(&a)]]>\xef\xbf\xbf' ]]
+	latmon report capture --view after-missed-tick -o empty.svg
+	xmllint --xpath 'string(/)' empty.svg | grep 'no sample follows a missed tick'
+	run -1 latmon report capture --format svg --by cpu
+}
+
+@test "a browser draws the SVG's frames as wide as their time, and a click zooms" {
+	latmon report capture -o flame.svg
+	timeout 120 node "$BATS_TEST_DIRNAME/../page/flame.js" >seen.json
+	jq -e '.problems == [] and (.requests | length) == 1' seen.json
+	# Left and width in 110ths of the picture, which are milliseconds until it is zoomed.
+	jq -e '.whole | [.all, .app, .main, .woken, .["[libz.so]"]] ==
+		[[0, 110], [0, 100], [0, 91], [80, 10], [91, 9]]' seen.json
+	jq -e '.zoomed | [.all, .main, .woken, .recurse[1]] == [[0, 110], [0, 110], [0, 110], 0]' seen.json
+	jq -e '.back == .whole' seen.json
+}

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Writes the capture of made_up_samples.h to standard output, for tests without a kernel. With the
- * argument "deepest" it holds that sample alone.
+ * argument "deepest", "odd" or "many" it holds those samples instead.
  */
 #include <err.h>
 #include <string.h>
@@ -22,9 +22,19 @@ static int write_record(void *writer, const struct latmon_record *record)
 	return capture_write_record(writer, record, &error);
 }
 
+static int write_samples(const char *which, struct capture_writer *writer)
+{
+	if (!strcmp(which, "deepest"))
+		return made_up_deepest_sample(write_record, writer);
+	if (!strcmp(which, "odd"))
+		return made_up_odd_samples(write_record, writer);
+	if (!strcmp(which, "many"))
+		return made_up_many_samples(write_record, writer);
+	return made_up_samples(write_record, writer);
+}
+
 int main(int argc, char **argv)
 {
-	const bool deepest = argc > 1 && !strcmp(argv[1], "deepest");
 	const struct user_frames frames = { NULL, keep_frames, made_up_names.symbol };
 	struct capture_description description = {
 		.config = { .flags = LATMON_CONFIG_SAMPLES, .period_ns = 1000000 },
@@ -34,8 +44,7 @@ int main(int argc, char **argv)
 
 	if (capture_writer_open(&writer, STDOUT_FILENO, &description, &made_up_names, &frames,
 				&error) ||
-	    (deepest ? made_up_deepest_sample : made_up_samples)(write_record, writer) ||
-	    capture_writer_finish(writer, &error))
+	    write_samples(argc > 1 ? argv[1] : "", writer) || capture_writer_finish(writer, &error))
 		errx(1, "%s", error.message);
 	capture_writer_free(writer);
 	return 0;

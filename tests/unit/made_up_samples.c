@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
 #include <string.h>
 
 #include "base/duration.h"
@@ -15,6 +16,14 @@ static const struct symbol symbols[] = {
 	['w'] = { .function = "woken", .module = "/bin/app" },
 	['j'] = { .function = "Lfoo;run 3", .module = "[jit]" },
 	['u'] = { .function = "", .module = "/lib/libz.so", .address = 0x1a2b },
+	['v'] = { .function = "", .module = "/lib/libz.so", .address = 0x3c4d },
+	['x'] = { .function = "</text><script>f(&a)]]>\xef\xbf\xbf", .module = "/lib/<b>.so" },
+	['R'] = { .function = "ret_from_fork", .module = "" },
+	['K'] = { .function = "kthread", .module = "" },
+	['W'] = { .function = "worker_thread", .module = "" },
+	['G'] = { .function = "rcu_gp_kthread", .module = "" },
+	['Q'] = { .function = "rcu_gp_fqs_loop", .module = "" },
+	['O'] = { .function = "schedule_timeout", .module = "" },
 	['I'] = { .function = "some_interrupt", .module = "" },
 	['S'] = { .function = "__schedule", .module = "" },
 	['T'] = { .function = "schedule", .module = "" },
@@ -40,6 +49,16 @@ static const struct row {
 	{ 10, LATMON_RECORD_SAMPLE, 1, "=a;\n\033[1m\xff", 20, WATCHED, "", "j", 1, 0, 0 },
 	{ 50, LATMON_RECORD_SAMPLE, 1, "swapper/1", 0, WATCHED, "", "", 1, 0, 0 },
 	{ 3, LATMON_RECORD_BLOCK, 0, APP, WATCHED, "ISTN", "m", 1, 0, 20 },
+};
+
+static const struct row odd_rows[] = {
+	{ 2, LATMON_RECORD_SAMPLE, 0, APP, WATCHED, "", "um", 1, 0, 0 },
+	{ 3, LATMON_RECORD_SAMPLE, 0, APP, WATCHED, "", "vuvm", 1, 0, 0 },
+	{ 1, LATMON_RECORD_SAMPLE, 0, APP, WATCHED, "", "xvm", 1, 0, 0 },
+	{ 1, LATMON_RECORD_BLOCK, 0, "kworker/0:1", 5, WATCHED, "ISTWKR", "", 1, 0, 900 },
+	{ 1, LATMON_RECORD_BLOCK, 0, "rcu_preempt", 6, WATCHED, "STOQGKR", "", 1, 0, 100 },
+	{ 1, LATMON_RECORD_BLOCK, 0, "kworker/0:1", 5, WATCHED, "STOFWKR", "", 1, 0, 7 },
+	{ 1, LATMON_RECORD_BLOCK, 0, APP, WATCHED, "", "m", 1, 0, 5 },
 };
 
 static const struct symbol *find_symbol(void *context __maybe_unused, uint64_t frame)
@@ -76,19 +95,45 @@ static struct made_up make_up(const struct row *row)
 	return made;
 }
 
-int made_up_samples(record_handler handler, void *context)
+static int play(const struct row *script, size_t count, record_handler handler, void *context)
 {
 	uint64_t time_ns = 0;
 	int err = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		struct made_up made = make_up(&rows[i]);
+	for (size_t i = 0; i < count; i++) {
+		struct made_up made = make_up(&script[i]);
 
-		for (unsigned int n = 0; !err && n < rows[i].count; n++) {
+		for (unsigned int n = 0; !err && n < script[i].count; n++) {
 			time_ns += made.sample.period_ns;
 			made.sample.time_ns = time_ns;
 			err = handler(context, &made.sample.header);
 		}
+	}
+	return err;
+}
+
+int made_up_samples(record_handler handler, void *context)
+{
+	return play(rows, ARRAY_SIZE(rows), handler, context);
+}
+
+int made_up_odd_samples(record_handler handler, void *context)
+{
+	return play(odd_rows, ARRAY_SIZE(odd_rows), handler, context);
+}
+
+int made_up_many_samples(record_handler handler, void *context)
+{
+	char name[LATMON_COMM_LEN];
+	struct row pair[] = {
+		{ 1, LATMON_RECORD_SAMPLE, 0, name, 0, WATCHED, "", "rm", 1, 0, 0 },
+		{ 1, LATMON_RECORD_SAMPLE, 0, APP, WATCHED, "", "wm", 1, 0, 0 },
+	};
+	int err = 0;
+
+	for (pair[0].tid = 1; !err && pair[0].tid <= 210000; pair[0].tid++) {
+		snprintf(name, sizeof(name), "t%u", pair[0].tid);
+		err = play(pair, ARRAY_SIZE(pair), handler, context);
 	}
 	return err;
 }

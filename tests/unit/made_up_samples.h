@@ -17,4 +17,10 @@ int made_up_samples(record_handler handler, void *context);
 /* One sample of 1 ms, with both stacks full and cut short. */
 int made_up_deepest_sample(record_handler handler, void *context);
 
+/* Frames without names, a name that is markup, and kernel threads that are idle or not. */
+int made_up_odd_samples(record_handler handler, void *context);
+
+/* 1 ms in recurse() for each of the threads t1 to t210000, and as much in woken() for app. */
+int made_up_many_samples(record_handler handler, void *context);
+
 #endif

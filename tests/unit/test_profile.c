@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cases.h"
-#include "reports/profile/call_tree.h"
+#include "reports/profile/export.h"
 #include "base/duration.h"
 #include "made_up_samples.h"
 
@@ -15,7 +15,8 @@ static int add(void *context __maybe_unused, const struct latmon_record *record)
 
 static void build(enum subset subset, uint32_t cpu)
 {
-	profile = (struct profile){ .names = &made_up_names, .subsets = ~0U };
+	profile =
+		(struct profile){ .names = &made_up_names, .subsets = ~0U, .details = DETAIL_CPU };
 	assert_int_equal(made_up_samples(add, NULL), 0);
 	call_tree_build(&tree, &profile, subset, cpu);
 }
@@ -51,7 +52,7 @@ static const char *folded(void)
 TEST(samples_weigh_their_period_and_recursion_counts_once)
 {
 	build(SUBSET_ALL, LATMON_NONE);
-	assert_int_equal(tree.root.cost.total.ns, 110 * NS_PER_MS);
+	assert_int_equal(tree.root.total.ns, 110 * NS_PER_MS);
 	assert_int_equal(tree.idle.ns, 50 * NS_PER_MS);
 	assert_int_equal(spot(0, "recurse", 80, 80)->self.samples, 50);
 	spot(5, "main", 0, 91);
@@ -65,7 +66,7 @@ TEST(only_a_chain_that_stops_early_is_cut)
 			    "cpu0;app;main;recurse;recurse;recurse 40000000\n"
 			    "cpu0;app;main;woken 10000000\n"
 			    "cpu0;app;main;flush_[k];_raw_spin_unlock_irqrestore_[k] 1000000\n"
-			    "cpu0;app;[cut short];libz.so+0x1a2b 9000000\n");
+			    "cpu0;app;[cut short];[libz.so] 9000000\n");
 }
 
 TEST(a_stall_weighs_the_time_lost_whoever_caused_it)
@@ -77,12 +78,20 @@ TEST(a_stall_weighs_the_time_lost_whoever_caused_it)
 			   0);
 }
 
+static void keep_first(void *first, const struct call_node *node)
+{
+	if (!node->index)
+		*(struct cost *)first = node->cost;
+}
+
 TEST(first_samples_are_compared_with_the_whole)
 {
+	struct cost task;
+
 	build(SUBSET_AFTER_WAKEUP, LATMON_NONE);
+	call_tree_walk(&tree, 0, keep_first, &task);
 	assert_float_equal(call_tree_over_representation(&tree, spot(0, "woken", 4, 4)), 11, 1e-3);
-	assert_float_equal(call_tree_over_representation(&tree, &tree.root.children->cost), 1.1,
-			   1e-3);
+	assert_float_equal(call_tree_over_representation(&tree, &task), 1.1, 1e-3);
 }
 
 TEST(a_block_ends_where_the_task_called_the_scheduler)

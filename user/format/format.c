@@ -15,6 +15,7 @@ static const struct {
 	[FORMAT_HTML] = { "html", "*.htm?(l)" },
 	[FORMAT_FOLDED] = { "folded", "*.folded" },
 	[FORMAT_PPROF] = { "pprof", "*.@(pprof|pb.gz)" },
+	[FORMAT_SVG] = { "svg", "*.svg" },
 	[FORMAT_CHROME] = { "chrome", NULL },
 	[FORMAT_HGRM] = { "hgrm", "*.hgrm" },
 	[FORMAT_CYCLICTEST] = { "cyclictest", NULL },

@@ -14,6 +14,7 @@
 #define MAX_ROWS	256 /* of any other table */
 #define MAX_TEXT	160
 #define MAX_FLAME_NODES 2000
+#define FLAME_STEPS	80 /* of the limit below which frames are left out; the last is years */
 #define MAX_LINES	40 /* of one outlier's explanation */
 
 /* The views whose JSON the page shows. */
@@ -198,42 +199,51 @@ static json_t *outlier_table(const struct worst *worst, const struct view_env *e
 	return json_pack("{so sI}", "rows", rows, "total", (json_int_t)worst->seen);
 }
 
-static size_t count_nodes(const struct call_tree *tree, uint64_t least_ns)
+static uint64_t next_step(uint64_t least_ns)
 {
-	size_t count = 0;
-
-	for_each_entry(node, tree->nodes)
-		count += node->cost.total.ns >= least_ns;
-	return count;
+	return least_ns + least_ns / 2 + 1000;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): at most CALL_PATH_MAX deep. */
-static json_t *flame_nodes(const struct call_node *node, uint64_t least_ns)
+/* Counts it for each step that would keep it. */
+static void count_node(void *context, const struct call_node *node)
 {
-	json_t *nodes = json_array();
+	size_t *counts = context;
+	uint64_t least_ns = 0;
 
-	for (; node && node->cost.total.ns >= least_ns; node = node->next)
-		json_append(nodes, json_pack("{so ss sI so}", "name",
-					     clip(json_text(node->cost.frame->name)), "kind",
-					     frame_kind_name(node->cost.frame->kind), "ns",
-					     (json_int_t)node->cost.total.ns, "calls",
-					     flame_nodes(node->children, least_ns)));
-	return nodes;
+	for (unsigned int step = 0; step < FLAME_STEPS && node->cost.total.ns >= least_ns; step++) {
+		counts[step]++;
+		least_ns = next_step(least_ns);
+	}
+}
+
+/* The context has the array of calls of the latest node at each depth. */
+static void add_flame_node(void *context, const struct call_node *node)
+{
+	const struct frame *frame = node->cost.frame;
+	json_t **calls = context;
+
+	calls[node->depth] = json_array();
+	json_append(calls[node->depth - 1],
+		    json_pack("{so ss sI so}", "name", clip(json_text(frame->name)), "kind",
+			      frame_kind_name(frame->kind), "ns", (json_int_t)node->cost.total.ns,
+			      "calls", calls[node->depth]));
 }
 
 static json_t *flame_object(const struct call_tree *tree)
 {
-	const struct weight total = tree->root.cost.total;
+	const struct weight total = tree->root.total;
+	json_t *calls[CALL_PATH_MAX + 1] = { json_array() };
+	size_t counts[FLAME_STEPS + 1] = {}, step = 0;
 	uint64_t least_ns = 0;
-	json_t *object;
 
-	while (count_nodes(tree, least_ns) > MAX_FLAME_NODES && least_ns < UINT64_MAX / 2)
-		least_ns = least_ns + least_ns / 2 + 1000;
-	object = json_pack("{ss sI sI sI sI}", "name", subset_name(tree->subset), "ns",
-			   (json_int_t)total.ns, "samples", (json_int_t)total.samples, "least_ns",
-			   (json_int_t)least_ns, "left_out",
-			   (json_int_t)(count_nodes(tree, 0) - count_nodes(tree, least_ns)));
-	return json_put(object, "calls", flame_nodes(tree->root.children, least_ns));
+	call_tree_walk(tree, 0, count_node, counts);
+	for (; counts[step] > MAX_FLAME_NODES; step++)
+		least_ns = next_step(least_ns);
+	call_tree_walk(tree, least_ns, add_flame_node, calls);
+	return json_pack("{ss sI sI sI sI so}", "name", subset_name(tree->subset), "ns",
+			 (json_int_t)total.ns, "samples", (json_int_t)total.samples, "least_ns",
+			 (json_int_t)least_ns, "left_out", (json_int_t)(counts[0] - counts[step]),
+			 "calls", calls[0]);
 }
 
 static json_t *flame_array(const struct profile *profile)
@@ -243,7 +253,7 @@ static json_t *flame_array(const struct profile *profile)
 
 	for (unsigned int subset = 0; subset < SUBSET_COUNT; subset++) {
 		call_tree_build(&tree, profile, subset, LATMON_NONE);
-		if (tree.root.cost.total.ns)
+		if (tree.root.total.ns)
 			json_append(flames, flame_object(&tree));
 		call_tree_clear(&tree);
 	}
@@ -282,8 +292,10 @@ static int finish(void *context, struct error *error __maybe_unused)
 {
 	struct page *page = context;
 	const struct view_env *env = page->env;
-	json_t *data = parts[PART_SUMMARY]->json(page->states[PART_SUMMARY]);
+	json_t *flames = flame_array(&page->profile), *data;
 
+	profile_clear(&page->profile); /* so that the tables can have its memory */
+	data = parts[PART_SUMMARY]->json(page->states[PART_SUMMARY]);
 	worst_finish(page->worst, env);
 	json_object_del(data, "unfinished");
 	put_table(data, data, "loops", MAX_ROWS);
@@ -296,7 +308,7 @@ static int finish(void *context, struct error *error __maybe_unused)
 	for (enum outlier_type type = 0; type < OUTLIER_TYPES; type++)
 		json_put(data, text_printf("%ss", outlier_type_name(type)).text,
 			 outlier_table(&page->worst[type], env));
-	json_put(data, "flames", flame_array(&page->profile));
+	json_put(data, "flames", flames);
 	html_write(env->out, "latmon report", page_report, data);
 	return 0;
 }

@@ -1,51 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <utlist.h>
-
 #include "reports/profile/call_tree.h"
 
-static bool is_outermost_call(const struct profile_stack *stack, unsigned int level)
+/* A node, and the stacks that pass through it. */
+struct branch {
+	struct cost cost;
+	size_t first, end;
+};
+
+struct walk {
+	const struct call_tree *tree;
+	uint64_t least_ns;
+	node_visitor visit;
+	void *context;
+	uint32_t count;
+	bool pruned;
+};
+
+static void add_cost(struct cost *cost, const struct call_tree *tree,
+		     const struct profile_stack *stack, bool is_leaf)
 {
-	for (unsigned int i = 0; i < level; i++)
-		if (stack->frames[i] == stack->frames[level])
-			return false;
-	return true;
-}
-
-/* Until they are ranked, the hot spots are indexed by frame. */
-static void add_stack(struct call_tree *tree, const struct profile_stack *stack)
-{
-	struct call_node *node = &tree->root;
-
-	weight_add(&node->cost.total, stack->weight);
-	tree->cut_samples += stack->cut ? stack->weight.samples : 0;
-	for (unsigned int i = 0; i < stack->depth; i++) {
-		const struct frame *frame = stack->frames[i];
-		const struct call_key key = { node, frame };
-		struct cost *spot = &tree->hot_spots[frame->index];
-
-		node = hash_get(tree->nodes, key, &key, sizeof(key));
-		weight_add(&node->cost.total, stack->weight);
-		node->cost.frame = spot->frame = frame;
-		if (is_outermost_call(stack, i))
-			weight_add(&spot->total, stack->weight);
+	if (stack->key.subset != tree->subset) {
+		cost->whole_ns += stack->weight.ns;
+		return;
 	}
-	weight_add(&node->cost.self, stack->weight);
-	weight_add(&tree->hot_spots[node->cost.frame->index].self, stack->weight);
+	weight_add(&cost->total, stack->weight);
+	if (is_leaf)
+		weight_add(&cost->self, stack->weight);
 }
 
-static void add_stack_of_whole(struct call_tree *tree, const struct profile_stack *stack)
+/* Until they are ranked, the hot spots are indexed by frame, as is the last stack @seen in each. */
+static void add_stack(struct call_tree *tree, const struct profile_stack *stack, size_t *seen)
 {
-	struct call_node *node = &tree->root;
+	*array_append(tree->stacks, tree->stack_count) = stack;
+	add_cost(&tree->root, tree, stack, false);
+	for (unsigned int i = stack->depth; i--;) {
+		const uint32_t index = stack_frame(stack, i);
 
-	node->cost.whole_ns += stack->weight.ns;
-	for (unsigned int i = 0; i < stack->depth; i++) {
-		const struct call_key key = { node, stack->frames[i] };
-
-		HASH_FIND(hh, tree->nodes, &key, sizeof(key), node);
-		if (node)
-			node->cost.whole_ns += stack->weight.ns;
-		if (is_outermost_call(stack, i))
-			tree->hot_spots[stack->frames[i]->index].whole_ns += stack->weight.ns;
+		if (seen[index] != tree->stack_count)
+			add_cost(&tree->hot_spots[index], tree, stack, i + 1 == stack->depth);
+		seen[index] = tree->stack_count;
 	}
 }
 
@@ -63,74 +56,132 @@ static int by_self(const void *left, const void *right)
 	return three_way(b->self.ns, a->self.ns) ?: by_total(a, b);
 }
 
-static int by_node_total(const struct call_node *a, const struct call_node *b)
+static int by_branch_total(const void *left, const void *right)
 {
+	const struct branch *a = left, *b = right;
+
 	return by_total(&a->cost, &b->cost);
 }
 
-static int by_index(const struct call_node *a, const struct call_node *b)
+static int by_frames(const void *left, const void *right)
 {
-	return three_way(a->index, b->index);
+	const struct profile_stack *a = *(void *const *)left, *b = *(void *const *)right;
+
+	for (unsigned int i = 0; i < MIN(a->depth, b->depth); i++)
+		if (stack_frame(a, i) != stack_frame(b, i))
+			return three_way(stack_frame(a, i), stack_frame(b, i));
+	return three_way(a->depth, b->depth);
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): at most CALL_PATH_MAX deep. */
-static void number_children(struct call_node *parent, uint32_t *count)
+static void rank(struct call_tree *tree)
 {
-	LL_SORT(parent->children, by_node_total);
-	for (struct call_node *node = parent->children; node; node = node->next) {
-		node->index = (*count)++;
-		node->depth = parent->depth + 1;
-		number_children(node, count);
-	}
-}
-
-static void rank(struct call_tree *tree, size_t frame_count)
-{
-	for_each_entry(node, tree->nodes)
-		LL_PREPEND(node->key.parent->children, node);
-	number_children(&tree->root, &(uint32_t){ 0 });
-	HASH_SORT(tree->nodes, by_index);
-	for (size_t i = 0; i < frame_count; i++)
-		if (tree->hot_spots[i].frame && frame_is_code(tree->hot_spots[i].frame))
+	for (size_t i = 0; i < tree->profile->frame_count; i++) {
+		tree->hot_spots[i].frame = tree->profile->frames[i];
+		if (tree->hot_spots[i].total.samples && frame_is_code(tree->hot_spots[i].frame))
 			tree->hot_spots[tree->hot_spot_count++] = tree->hot_spots[i];
+	}
 	qsort(tree->hot_spots, tree->hot_spot_count, sizeof(*tree->hot_spots), by_self);
-}
-
-static bool selects(const struct call_tree *tree, const struct profile_stack *stack,
-		    enum subset subset)
-{
-	return stack->subset == subset && (tree->cpu == LATMON_NONE || tree->cpu == stack->cpu);
+	if (tree->stacks)
+		qsort(tree->stacks, tree->stack_count, sizeof(void *), by_frames);
 }
 
 void call_tree_build(struct call_tree *tree, const struct profile *profile, enum subset subset,
 		     uint32_t cpu)
 {
-	*tree = (struct call_tree){ .subset = subset, .cpu = cpu, .root.index = LATMON_NONE };
-	tree->hot_spots = xcalloc(HASH_COUNT(profile->frames), sizeof(*tree->hot_spots));
-	for_each_entry(stack, profile->stacks) {
-		if (!selects(tree, stack, subset))
+	size_t *seen = xcalloc(profile->frame_count, sizeof(*seen));
+
+	*tree = (struct call_tree){ .profile = profile, .subset = subset, .cpu = cpu };
+	tree->hot_spots = xcalloc(profile->frame_count, sizeof(*tree->hot_spots));
+	for (size_t i = 0; i < profile->stack_count; i++) {
+		const struct profile_stack *stack = profile->stacks[i];
+		const bool own = stack->key.subset == subset;
+		const bool whole = call_tree_is_compared(tree) && stack->key.subset == SUBSET_ALL;
+
+		if (cpu != LATMON_NONE && cpu != stack->key.cpu)
 			continue;
-		if (!stack->tid)
+		if (own && stack->key.idle)
 			weight_add(&tree->idle, stack->weight);
-		if (!stack->apart)
-			add_stack(tree, stack);
+		if (stack_is_apart(stack))
+			continue;
+		if (own && stack->key.cut)
+			tree->cut_samples += stack->weight.samples;
+		if (own || whole)
+			add_stack(tree, stack, seen);
 	}
-	for_each_entry(stack, profile->stacks)
-		if (call_tree_is_compared(tree) && selects(tree, stack, SUBSET_ALL) &&
-		    !stack->apart)
-			add_stack_of_whole(tree, stack);
-	rank(tree, HASH_COUNT(profile->frames));
+	free(seen);
+	rank(tree);
 }
 
 void call_tree_clear(struct call_tree *tree)
 {
-	hash_free_all(tree->nodes);
+	free(tree->stacks);
 	free(tree->hot_spots);
+}
+
+/* Gives the branches below @trunk, whose frames are at @level. */
+static struct branch *split(const struct call_tree *tree, const struct branch *trunk,
+			    unsigned int level, size_t *count)
+{
+	struct branch *branches = NULL, *last = NULL;
+
+	for (size_t i = trunk->first; i < trunk->end; i++) {
+		const struct profile_stack *stack = tree->stacks[i];
+		const struct frame *frame;
+
+		if (stack->depth == level)
+			continue;
+		frame = tree->profile->frames[stack_frame(stack, level)];
+		if (!last || last->cost.frame != frame) {
+			last = array_append(branches, *count);
+			*last = (struct branch){ .cost.frame = frame, .first = i };
+		}
+		last->end = i + 1;
+		add_cost(&last->cost, tree, stack, level + 1 == stack->depth);
+	}
+	if (branches)
+		qsort(branches, *count, sizeof(*branches), by_branch_total);
+	return branches;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): at most CALL_PATH_MAX deep. */
+static void walk_below(struct walk *walk, const struct branch *trunk,
+		       const struct call_node *parent)
+{
+	struct call_node node = { .parent = parent->index,
+				  .depth = parent->depth + 1,
+				  .left_ns = parent->left_ns };
+	size_t count = 0;
+	struct branch *branches = split(walk->tree, trunk, parent->depth, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		node.cost = branches[i].cost;
+		if (!node.cost.total.samples)
+			continue;
+		if (node.cost.total.ns < walk->least_ns) {
+			walk->pruned = true;
+			break;
+		}
+		node.index = walk->count++;
+		walk->visit(walk->context, &node);
+		walk_below(walk, &branches[i], &node);
+		node.left_ns += node.cost.total.ns;
+	}
+	free(branches);
+}
+
+bool call_tree_walk(const struct call_tree *tree, uint64_t least_ns, node_visitor visit,
+		    void *context)
+{
+	struct walk walk = { tree, least_ns, visit, .context = context };
+
+	walk_below(&walk, &(struct branch){ .end = tree->stack_count },
+		   &(struct call_node){ .index = LATMON_NONE });
+	return walk.pruned;
 }
 
 double call_tree_share(const struct call_tree *tree, struct weight weight)
 {
-	return tree->root.cost.total.ns ? (double)weight.ns / tree->root.cost.total.ns : 0;
+	return tree->root.total.ns ? (double)weight.ns / tree->root.total.ns : 0;
 }
 
 bool call_tree_is_compared(const struct call_tree *tree)
@@ -142,5 +193,5 @@ double call_tree_over_representation(const struct call_tree *tree, const struct 
 {
 	if (!cost->whole_ns)
 		return 0;
-	return call_tree_share(tree, cost->total) * tree->root.cost.whole_ns / cost->whole_ns;
+	return call_tree_share(tree, cost->total) * tree->root.whole_ns / cost->whole_ns;
 }

@@ -3,10 +3,7 @@
 #ifndef LATMON_REPORTS_PROFILE_CALL_TREE_H
 #define LATMON_REPORTS_PROFILE_CALL_TREE_H
 
-#include <stdio.h>
-
 #include "reports/profile/profile.h"
-#include "source/info.h"
 
 struct cost {
 	const struct frame *frame;
@@ -17,32 +14,38 @@ struct cost {
 
 struct call_node {
 	struct cost cost;
-	struct call_node *children; /* largest first */
-	struct call_node *next;
-	struct call_key {
-		struct call_node *parent;
-		const struct frame *frame;
-	} key;
-	uint32_t index;	    /* in the tree's preorder; LATMON_NONE for the root */
-	unsigned int depth; /* 1 for a task */
-	UT_hash_handle hh;
+	uint32_t index, parent; /* in the order of the walk; a task's parent is LATMON_NONE */
+	unsigned int depth;	/* 1 for a task */
+	uint64_t left_ns;	/* where it begins in a flame graph */
 };
 
+/* Its nodes outnumber the stacks many times, so they exist only during a walk. */
 struct call_tree {
+	const struct profile *profile;
 	enum subset subset;
-	uint32_t cpu;	       /* or LATMON_NONE for all */
-	struct call_node root; /* has no frame; its children are tasks */
-	struct weight idle;    /* in the root's total only after missed ticks */
+	uint32_t cpu;	    /* or LATMON_NONE for all */
+	struct cost root;   /* has no frame; it calls the tasks */
+	struct weight idle; /* in the root's total only after missed ticks */
 	uint64_t cut_samples;
 	struct cost *hot_spots; /* one for each function, by self and then total time */
 	size_t hot_spot_count;
-	struct call_node *nodes; /* all but the root, by key, and listed in preorder */
+	const struct profile_stack **stacks; /* by their frames; with those it is compared with */
+	size_t stack_count;
 };
 
-/* @tree lasts no longer than @profile, and must not move. */
+/* @tree lasts no longer than @profile, which needs DETAIL_CPU for a @cpu. */
 void call_tree_build(struct call_tree *tree, const struct profile *profile, enum subset subset,
 		     uint32_t cpu);
 void call_tree_clear(struct call_tree *tree);
+
+typedef void (*node_visitor)(void *context, const struct call_node *node);
+
+/*
+ * Visits each node of at least @least_ns, and then those below it, largest first. Returns whether
+ * it left any out.
+ */
+bool call_tree_walk(const struct call_tree *tree, uint64_t least_ns, node_visitor visit,
+		    void *context);
 
 /* From 0 to 1. */
 double call_tree_share(const struct call_tree *tree, struct weight weight);
@@ -52,14 +55,5 @@ bool call_tree_is_compared(const struct call_tree *tree);
 
 /* Its share here over its share of the whole; 0 if it is not compared, or has none there. */
 double call_tree_over_representation(const struct call_tree *tree, const struct cost *cost);
-
-/* In export.c. Write errors are left in the stream. */
-
-/* A line for each path, with its self time in nanoseconds. One CPU's tree gets a root "cpuN". */
-void folded_write(FILE *out, const struct call_tree *tree);
-
-/* Gzipped, with the CPU and the task as labels. */
-void pprof_write(FILE *out, const struct profile *profile, enum subset subset,
-		 const struct capture_info *info);
 
 #endif

@@ -5,43 +5,53 @@
 #include <zlib.h>
 
 #include "base/text.h"
-#include "reports/profile/call_tree.h"
+#include "reports/profile/export.h"
 
 #define FOLDED_NAME_SIZE 2048
 #define GZIP_WRAPPER	 16 /* added to the window's bits */
 #define MEMORY_LEVEL	 8  /* zlib's default */
 
 /* The format has no escapes, and takes a leaf such as "worker 3" to end in a second count. */
-static void fold_frame(FILE *out, const struct frame *frame)
+static char *fold_frame(char *name, const struct frame *frame)
 {
-	char name[FOLDED_NAME_SIZE];
 	char *space;
 
-	text_sanitize(name, sizeof(name), frame->name);
+	text_sanitize(name, FOLDED_NAME_SIZE - strlen("_[k]"), frame->name);
 	for (char *at = name; (at = strchr(at, ';'));)
 		*at = ':';
 	space = strrchr(name, ' ');
 	if (space && !space[1 + strspn(space + 1, "0123456789.")])
 		*space = '_';
-	fprintf(out, "%s%s", name, frame->kind == FRAME_KERNEL ? "_[k]" : "");
+	return stpcpy(strchr(name, '\0'), frame->kind == FRAME_KERNEL ? "_[k]" : "");
+}
+
+struct folding {
+	FILE *out;
+	char *ends[CALL_PATH_MAX + 1]; /* of the line down to each depth, after its semicolon */
+	char line[(CALL_PATH_MAX + 1) * FOLDED_NAME_SIZE];
+};
+
+static void fold_node(void *context, const struct call_node *node)
+{
+	struct folding *folding = context;
+	char *end = fold_frame(folding->ends[node->depth - 1], node->cost.frame);
+
+	if (node->cost.self.ns)
+		fprintf(folding->out, "%s %" PRIu64 "\n", folding->line, node->cost.self.ns);
+	*end = ';';
+	folding->ends[node->depth] = end + 1;
 }
 
 void folded_write(FILE *out, const struct call_tree *tree)
 {
-	const struct frame *path[CALL_PATH_MAX] = {};
+	struct folding *folding = xcalloc(1, sizeof(*folding));
 
-	for_each_entry(node, tree->nodes) {
-		path[node->depth - 1] = node->cost.frame;
-		if (!node->cost.self.ns)
-			continue;
-		if (tree->cpu != LATMON_NONE)
-			fprintf(out, "cpu%" PRIu32 ";", tree->cpu);
-		for (unsigned int i = 0; i < node->depth; i++) {
-			fold_frame(out, path[i]);
-			fputc(i + 1 < node->depth ? ';' : ' ', out);
-		}
-		fprintf(out, "%" PRIu64 "\n", node->cost.self.ns);
-	}
+	folding->out = out;
+	folding->ends[0] = folding->line;
+	if (tree->cpu != LATMON_NONE)
+		folding->ends[0] += sprintf(folding->line, "cpu%" PRIu32 ";", tree->cpu);
+	call_tree_walk(tree, 0, fold_node, folding);
+	free(folding);
 }
 
 struct numbered {
@@ -54,15 +64,17 @@ struct numbered {
  * Protobuf messages that follow each other read as one, with their lists joined. So each string,
  * function and sample is written as a Profile of its own, as soon as it is needed.
  */
-struct writer {
+struct pprof {
 	ProtobufCBuffer buffer; /* first, for append() */
 	FILE *out;
 	z_stream gzip;
 	struct numbered *strings, *mappings;
+	enum subset subset;
 	bool *frame_written;
+	size_t frame_count;
 };
 
-static void write_gzip(struct writer *writer, const uint8_t *data, size_t size, int flush)
+static void write_gzip(struct pprof *writer, const uint8_t *data, size_t size, int flush)
 {
 	unsigned char block[4096];
 
@@ -78,17 +90,17 @@ static void write_gzip(struct writer *writer, const uint8_t *data, size_t size, 
 
 static void append(ProtobufCBuffer *buffer, size_t size, const uint8_t *data)
 {
-	write_gzip((struct writer *)buffer, data, size, Z_NO_FLUSH);
+	write_gzip((struct pprof *)buffer, data, size, Z_NO_FLUSH);
 }
 
 /* @part needs no PPROF__PROFILE__INIT, as all its defaults are 0. */
-static void write_part(struct writer *writer, Pprof__Profile part)
+static void write_part(struct pprof *writer, Pprof__Profile part)
 {
 	part.base.descriptor = &pprof__profile__descriptor;
 	pprof__profile__pack_to_buffer(&part, &writer->buffer);
 }
 
-static int64_t string_index(struct writer *writer, const char *raw)
+static int64_t string_index(struct pprof *writer, const char *raw)
 {
 	char safe[TEXT_SAFE_SIZE(1024)];
 	char *text = text_sanitize(safe, sizeof(safe), raw);
@@ -101,7 +113,7 @@ static int64_t string_index(struct writer *writer, const char *raw)
 	return string->number - 1;
 }
 
-static uint64_t mapping_id(struct writer *writer, const struct frame *frame)
+static uint64_t mapping_id(struct pprof *writer, const struct frame *frame)
 {
 	const char *fallback = frame->kind == FRAME_KERNEL ? "[kernel]" : "[unknown]";
 	const int64_t key[] = { string_index(writer, *frame->module ? frame->module : fallback),
@@ -120,7 +132,7 @@ static uint64_t mapping_id(struct writer *writer, const struct frame *frame)
 }
 
 /* A frame is one function and one location, with the same id. They are written at its first use. */
-static uint64_t location_id(struct writer *writer, const struct frame *frame)
+static uint64_t location_id(struct pprof *writer, const struct frame *frame)
 {
 	const uint64_t id = frame->index + 1;
 	Pprof__Line line = PPROF__LINE__INIT, *lines = &line;
@@ -143,7 +155,7 @@ static uint64_t location_id(struct writer *writer, const struct frame *frame)
 	return id;
 }
 
-static Pprof__Label text_label(struct writer *writer, const char *key, const char *text)
+static Pprof__Label text_label(struct pprof *writer, const char *key, const char *text)
 {
 	Pprof__Label label = PPROF__LABEL__INIT;
 
@@ -153,25 +165,28 @@ static Pprof__Label text_label(struct writer *writer, const char *key, const cha
 }
 
 /* As text, because pprof drops a label whose number is 0. */
-static Pprof__Label id_label(struct writer *writer, const char *key, uint32_t id)
+static Pprof__Label id_label(struct pprof *writer, const char *key, uint32_t id)
 {
 	return text_label(writer, key,
 			  id == LATMON_NONE ? "none" : text_printf("%" PRIu32, id).text);
 }
 
-static void write_sample(struct writer *writer, const struct profile_stack *stack)
+static void write_sample(struct pprof *writer, const struct profile *profile,
+			 const struct profile_stack *stack)
 {
-	Pprof__Label cpu = id_label(writer, "cpu", stack->cpu);
-	Pprof__Label pid = id_label(writer, "pid", stack->pid);
-	Pprof__Label tid = id_label(writer, "tid", stack->tid);
-	Pprof__Label comm = text_label(writer, "comm", stack->frames[0]->name);
+	Pprof__Label cpu = id_label(writer, "cpu", stack->key.cpu);
+	Pprof__Label pid = id_label(writer, "pid", stack->key.pid);
+	Pprof__Label tid = id_label(writer, "tid", stack->key.tid);
+	Pprof__Label comm =
+		text_label(writer, "comm", profile->frames[stack_frame(stack, 0)]->name);
 	Pprof__Label *labels[] = { &cpu, &pid, &tid, &comm };
 	int64_t values[] = { stack->weight.samples, stack->weight.ns };
 	uint64_t locations[CALL_PATH_MAX];
 	Pprof__Sample sample = PPROF__SAMPLE__INIT, *samples = &sample;
 
 	for (unsigned int i = stack->depth - 1; i > 0; i--)
-		locations[sample.n_location_ids++] = location_id(writer, stack->frames[i]);
+		locations[sample.n_location_ids++] =
+			location_id(writer, profile->frames[stack_frame(stack, i)]);
 	sample.location_ids = locations;
 	sample.n_values = ARRAY_SIZE(values);
 	sample.values = values;
@@ -180,7 +195,7 @@ static void write_sample(struct writer *writer, const struct profile_stack *stac
 	write_part(writer, (Pprof__Profile){ .n_samples = 1, .samples = &samples });
 }
 
-static Pprof__Quantity quantity(struct writer *writer, const char *name, const char *unit)
+static Pprof__Quantity quantity(struct pprof *writer, const char *name, const char *unit)
 {
 	Pprof__Quantity result = PPROF__QUANTITY__INIT;
 
@@ -189,9 +204,10 @@ static Pprof__Quantity quantity(struct writer *writer, const char *name, const c
 	return result;
 }
 
-static void write_header(struct writer *writer, enum subset subset, const struct capture_info *info)
+static void write_header(struct pprof *writer, const struct capture_info *info)
 {
-	const bool is_cpu_time = subset == SUBSET_ALL || subset == SUBSET_AFTER_WAKEUP;
+	const bool is_cpu_time =
+		writer->subset == SUBSET_ALL || writer->subset == SUBSET_AFTER_WAKEUP;
 	Pprof__Quantity count = quantity(writer, "samples", "count");
 	Pprof__Quantity cpu = quantity(writer, "cpu", "nanoseconds");
 	Pprof__Quantity time = is_cpu_time ? cpu : quantity(writer, "delay", "nanoseconds");
@@ -207,23 +223,42 @@ static void write_header(struct writer *writer, enum subset subset, const struct
 	write_part(writer, part);
 }
 
-void pprof_write(FILE *out, const struct profile *profile, enum subset subset,
-		 const struct capture_info *info)
+struct pprof *pprof_open(FILE *out, enum subset subset)
 {
-	struct writer writer = { .buffer = { append }, .out = out };
+	struct pprof *writer = xcalloc(1, sizeof(*writer));
 
-	writer.frame_written = xcalloc(HASH_COUNT(profile->frames), sizeof(*writer.frame_written));
-	if (deflateInit2(&writer.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + GZIP_WRAPPER,
+	*writer = (struct pprof){ .buffer = { append }, .out = out, .subset = subset };
+	if (deflateInit2(&writer->gzip, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + GZIP_WRAPPER,
 			 MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
 		xmalloc_failed(0);
-	string_index(&writer, "");
-	write_header(&writer, subset, info);
-	for_each_entry(stack, profile->stacks)
-		if (stack->subset == subset && !stack->apart)
-			write_sample(&writer, stack);
-	write_gzip(&writer, NULL, 0, Z_FINISH);
-	deflateEnd(&writer.gzip);
-	hash_free_all(writer.strings);
-	hash_free_all(writer.mappings);
-	free(writer.frame_written);
+	return writer;
+}
+
+void pprof_take_stacks(struct pprof *writer, struct profile *profile)
+{
+	string_index(writer, "");
+	while (writer->frame_count < profile->frame_count)
+		array_append(writer->frame_written, writer->frame_count);
+	for (size_t i = 0; i < profile->stack_count; i++) {
+		const struct profile_stack *stack = profile->stacks[i];
+
+		if (stack->key.subset == writer->subset && !stack_is_apart(stack))
+			write_sample(writer, profile, stack);
+	}
+	profile_drop_stacks(profile);
+}
+
+void pprof_finish(struct pprof *writer, const struct capture_info *info)
+{
+	write_header(writer, info);
+	write_gzip(writer, NULL, 0, Z_FINISH);
+}
+
+void pprof_free(struct pprof *writer)
+{
+	deflateEnd(&writer->gzip);
+	hash_free_all(writer->strings);
+	hash_free_all(writer->mappings);
+	free(writer->frame_written);
+	free(writer);
 }

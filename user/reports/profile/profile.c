@@ -3,10 +3,12 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include <libiberty/hashtab.h> /* needs size_t */
+
 #include "reports/profile/profile.h"
 
-#define CUT_FLAGS (LATMON_SAMPLE_KERNEL_CUT | LATMON_SAMPLE_USER_CUT)
-#define MAX_TEXT  1024
+#define MAX_TEXT   1024
+#define CACHE_SIZE (1 << 16)
 
 /* A few frames of start-up code can lie outside the one that is recognised. */
 #define START_UP_DEPTH 4
@@ -51,11 +53,50 @@ static const char *const irq_enablers[] = {
 	NULL,
 };
 
+/* What calls a kernel thread's own function. */
+static const char *const thread_starters[] = {
+	"kthread",
+	"ret_from_fork",
+	"ret_from_fork_asm",
+	NULL,
+};
+
+/* How kernel threads wait for work, where their own function does not call the scheduler. */
+static const char *const idle_waits[] = {
+	"schedule_timeout",
+	"schedule_timeout_idle",
+	"schedule_timeout_interruptible",
+	"schedule_timeout_uninterruptible",
+	"schedule_hrtimeout",
+	"schedule_hrtimeout_range",
+	"schedule_hrtimeout_range_clock",
+	"msleep",
+	"msleep_interruptible",
+	"wait_woken",
+	"__kthread_parkme",
+	"kthread_parkme",
+	"irq_wait_for_interrupt",
+	"khugepaged_wait_work",
+	"kswapd_try_to_sleep",
+	"nocb_cb_wait",
+	"nocb_gp_sleep",
+	"nocb_gp_wait",
+	"rcu_gp_fqs_loop",
+	"rcu_tasks_one_gp",
+	"rcu_tasks_wait_gp",
+	NULL,
+};
+
 /* One sample's two stacks as a single path, from its task down to the code that ran. */
 struct call_path {
-	unsigned int depth; /* at least 2 */
-	bool cut;
-	const struct frame *frames[CALL_PATH_MAX]; /* root first */
+	unsigned int depth;
+	struct stack_key key;
+	uint32_t frames[CALL_PATH_MAX];
+};
+
+struct cached_frame {
+	uint64_t id;
+	const struct frame *frame;
 };
 
 struct stack {
@@ -107,67 +148,106 @@ static bool reaches_entry_point(const struct stack *stack)
 	return false;
 }
 
-/* The frame of @table that equals @frame, added if it is new. */
-static const struct frame *intern(struct frame **table, struct frame frame)
+/* One that sleeps deeper down, as on a lock or a disk, is at work. */
+static bool is_idle_kernel_thread(struct stack kernel)
 {
-	char key[3 * (MAX_TEXT + 1) + 1];
-	const size_t size =
-		1 + sprintf(key, "%c%.*s%c%.*s%c%.*s", frame.kind, MAX_TEXT, frame.name, 0,
-			    MAX_TEXT, frame.module ?: "", 0, MAX_TEXT, frame.build_id ?: "");
-	struct frame *kept = hash_get(*table, key, key, size);
+	while (kernel.depth && is_one_of(&kernel, kernel.depth - 1, thread_starters))
+		kernel.depth--;
+	drop_leaves(&kernel, 0, idle_waits);
+	return kernel.depth <= 1;
+}
 
+/* The frame that equals @frame, added if it is new. */
+static const struct frame *intern(struct profile *profile, struct frame frame)
+{
+	const char *const texts[] = { frame.name, frame.module ?: "", frame.build_id ?: "" };
+	char key[3 * (MAX_TEXT + 1) + 1], *end = key;
+	struct frame *kept;
+
+	*end++ = frame.kind;
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
+		end = mempcpy(end, texts[i], strnlen(texts[i], MAX_TEXT));
+		*end++ = '\0';
+	}
+	kept = hash_get(profile->frame_table, key, key, end - key);
 	if (kept->name)
 		return kept;
 	kept->kind = frame.kind;
+	kept->is_library = frame.is_library;
 	kept->address = frame.address;
-	kept->index = HASH_COUNT(*table) - 1;
+	kept->index = profile->frame_count;
 	kept->name = kept->key + 1;
 	kept->module = strchr(kept->name, '\0') + 1;
 	kept->build_id = strchr(kept->module, '\0') + 1;
+	*array_append(profile->frames, profile->frame_count) = kept;
 	return kept;
 }
 
-static const struct frame *frame_of_name(struct frame **table, enum frame_kind kind,
-					 const char *name)
-{
-	return intern(table, (struct frame){ .kind = kind, .name = name });
-}
-
-static const struct frame *frame_of_symbol(struct frame **table, enum frame_kind kind,
+static const struct frame *frame_of_symbol(struct profile *profile, enum frame_kind kind,
 					   const struct symbol *symbol)
 {
-	char offset[NAME_MAX + 32];
+	char name[NAME_MAX + 32];
+	struct frame frame = { .kind = kind, .name = "[unknown]" };
+	const char *file;
 
 	if (!symbol || (!*symbol->function && !*symbol->module))
-		return frame_of_name(table, kind, "[unknown]");
-	snprintf(offset, sizeof(offset), "%.*s+0x%" PRIx64, NAME_MAX, basename(symbol->module),
-		 symbol->address);
-	return intern(table, (struct frame){ .kind = kind,
-					     .name = *symbol->function ? symbol->function : offset,
-					     .module = symbol->module,
-					     .build_id = symbol->build_id,
-					     .address = symbol->address });
+		return intern(profile, frame);
+	file = basename(symbol->module);
+	frame.name = *symbol->function ? symbol->function : name;
+	frame.module = symbol->module;
+	frame.build_id = symbol->build_id;
+	frame.address = symbol->address;
+	frame.is_library = !*symbol->function && !(profile->details & DETAIL_OFFSET);
+	if (frame.is_library)
+		snprintf(name, sizeof(name), *file == '[' ? "%.*s" : "[%.*s]", NAME_MAX, file);
+	else if (!*symbol->function)
+		snprintf(name, sizeof(name), "%.*s+0x%" PRIx64, NAME_MAX, file, symbol->address);
+	return intern(profile, frame);
+}
+
+static const struct frame *frame_of_id(struct profile *profile, enum frame_kind kind, uint64_t id)
+{
+	struct cached_frame *cached;
+
+	if (!profile->cache)
+		profile->cache = xcalloc(CACHE_SIZE, sizeof(*profile->cache));
+	cached = &profile->cache[id % CACHE_SIZE];
+	if (!cached->frame || cached->id != id || cached->frame->kind != kind) {
+		cached->id = id;
+		cached->frame = frame_of_symbol(profile, kind, names_symbol(profile->names, id));
+	}
+	return cached->frame;
+}
+
+static void append_name(struct call_path *path, enum frame_kind kind, const char *name,
+			struct profile *profile)
+{
+	path->frames[path->depth++] =
+		intern(profile, (struct frame){ .kind = kind, .name = name })->index;
 }
 
 static void append(struct call_path *path, const struct stack *stack, enum frame_kind kind,
-		   bool cut, struct frame **table)
+		   bool cut, struct profile *profile)
 {
-	path->cut |= cut;
+	path->key.cut |= cut;
 	if (cut)
-		path->frames[path->depth++] = frame_of_name(table, FRAME_CUT, "[cut short]");
-	for (unsigned int i = stack->depth; i--;)
-		path->frames[path->depth++] =
-			frame_of_symbol(table, kind, names_symbol(stack->names, stack->ids[i]));
+		append_name(path, FRAME_CUT, "[cut short]", profile);
+	for (unsigned int i = stack->depth; i--;) {
+		const struct frame *frame = frame_of_id(profile, kind, stack->ids[i]);
+
+		if (!frame->is_library || path->frames[path->depth - 1] != frame->index)
+			path->frames[path->depth++] = frame->index;
+	}
 }
 
-/* Adds new frames to @table. Leaves out the innermost kernel ones that say nothing in @subset. */
+/* Adds new frames to @profile. Leaves out the innermost kernel ones that say nothing in @subset. */
 static void call_path_of(struct call_path *path, const struct latmon_sample *sample,
-			 enum subset subset, const struct names *names, struct frame **table)
+			 enum subset subset, struct profile *profile)
 {
 	struct stack kernel = { record_frames(&sample->header, sample->kernel),
-				sample->kernel.depth, names };
+				sample->kernel.depth, profile->names };
 	const struct stack user = { record_frames(&sample->header, sample->user),
-				    sample->user.depth, names };
+				    sample->user.depth, profile->names };
 	const char *task = sample->task.tid ? sample->task.comm : "[idle]";
 
 	if (subset == SUBSET_BLOCKED)
@@ -175,13 +255,20 @@ static void call_path_of(struct call_path *path, const struct latmon_sample *sam
 	else if (subset == SUBSET_AFTER_MISSED_TICK)
 		drop_leaves(&kernel, 0, irq_enablers);
 	path->depth = 0;
-	path->cut = false;
-	path->frames[path->depth++] = frame_of_name(table, FRAME_TASK, *task ? task : "[unnamed]");
+	path->key = (struct stack_key){
+		.cpu = profile->details & DETAIL_CPU ? sample->header.cpu : 0,
+		.tid = profile->details & DETAIL_THREAD ? sample->task.tid : 0,
+		.pid = profile->details & DETAIL_THREAD ? sample->task.pid : 0,
+		.subset = subset,
+		.idle = !sample->task.tid ||
+			(subset == SUBSET_BLOCKED && !user.depth && is_idle_kernel_thread(kernel)),
+	};
+	append_name(path, FRAME_TASK, *task ? task : "[unnamed]", profile);
 	append(path, &user, FRAME_USER,
-	       (sample->flags & LATMON_SAMPLE_USER_CUT) && !reaches_entry_point(&user), table);
-	append(path, &kernel, FRAME_KERNEL, sample->flags & LATMON_SAMPLE_KERNEL_CUT, table);
+	       (sample->flags & LATMON_SAMPLE_USER_CUT) && !reaches_entry_point(&user), profile);
+	append(path, &kernel, FRAME_KERNEL, sample->flags & LATMON_SAMPLE_KERNEL_CUT, profile);
 	if (!user.depth && !kernel.depth)
-		path->frames[path->depth++] = frame_of_name(table, FRAME_KERNEL, "[no stack]");
+		append_name(path, FRAME_KERNEL, "[no stack]", profile);
 }
 
 const char *frame_kind_name(enum frame_kind kind)
@@ -196,63 +283,62 @@ const char *frame_kind_name(enum frame_kind kind)
 	return names[kind];
 }
 
-/* Has no padding. Only the frames in use count. */
-struct stack_key {
-	char comm[LATMON_COMM_LEN];
-	uint32_t cpu, tid, pid;
-	uint8_t subset, flags, kernel_depth, user_depth;
-	uint64_t frames[2 * LATMON_MAX_SAMPLE_DEPTH];
-};
-
-static size_t make_key(struct stack_key *key, const struct latmon_sample *sample,
-		       enum subset subset)
+/* Of all that follows the weight. */
+static size_t identity_size(const struct profile_stack *stack)
 {
-	const __u64 *kernel = record_frames(&sample->header, sample->kernel);
-	const __u64 *user = record_frames(&sample->header, sample->user);
-	const size_t frame_size = sizeof(*key->frames);
+	return (const char *)&stack->halves[stack->depth << stack->key.wide] -
+	       (const char *)&stack->depth;
+}
 
-	memcpy(key->comm, sample->task.comm, sizeof(key->comm));
-	key->cpu = sample->header.cpu;
-	key->tid = sample->task.tid;
-	key->pid = sample->task.pid;
-	key->subset = subset;
-	key->flags = sample->flags & CUT_FLAGS;
-	key->kernel_depth = sample->kernel.depth;
-	key->user_depth = sample->user.depth;
-	memcpy(key->frames, kernel, key->kernel_depth * frame_size);
-	memcpy(key->frames + key->kernel_depth, user, key->user_depth * frame_size);
-	return offsetof(struct stack_key, frames) +
-	       (key->kernel_depth + key->user_depth) * frame_size;
+static hashval_t hash_stack(const void *entry)
+{
+	const struct profile_stack *stack = entry;
+
+	return hash_bytes(&stack->depth, identity_size(stack)) >> 32;
+}
+
+static int is_same_stack(const void *left, const void *right)
+{
+	const struct profile_stack *a = left, *b = right;
+
+	return identity_size(a) == identity_size(b) &&
+	       !memcmp(&a->depth, &b->depth, identity_size(a));
+}
+
+static void pack(struct profile_stack *stack, const struct call_path *path)
+{
+	*stack = (struct profile_stack){ .depth = path->depth, .key = path->key };
+	for (unsigned int i = 0; i < path->depth; i++) {
+		stack->halves[i] = path->frames[i];
+		stack->halves[path->depth + i] = path->frames[i] >> 16;
+		stack->key.wide |= path->frames[i] > UINT16_MAX;
+	}
 }
 
 static struct profile_stack *find_or_add(struct profile *profile,
 					 const struct latmon_sample *sample, enum subset subset)
 {
-	struct stack_key key;
-	const size_t size = make_key(&key, sample, subset);
-	struct profile_stack *stack;
+	union {
+		struct profile_stack stack;
+		char room[sizeof(struct profile_stack) + CALL_PATH_MAX * sizeof(uint32_t)];
+	} new;
 	struct call_path path;
+	void **slot;
 
-	HASH_FIND(hh, profile->stacks, &key, size, stack);
-	if (stack)
-		return stack;
-	call_path_of(&path, sample, subset, profile->names, &profile->frames);
-	stack = xmalloc(sizeof(*stack) + path.depth * sizeof(*path.frames) + size);
-	*stack = (struct profile_stack){
-		.subset = subset,
-		.cpu = key.cpu,
-		.tid = key.tid,
-		.pid = key.pid,
-		.cut = path.cut,
-		.apart = !key.tid && subset != SUBSET_AFTER_MISSED_TICK,
-		.depth = path.depth,
-	};
-	memcpy(stack->frames, path.frames, path.depth * sizeof(*path.frames));
-	memcpy(stack->frames + path.depth, &key, size);
-	HASH_ADD_KEYPTR(hh, profile->stacks, stack->frames + path.depth, size, stack);
-	if (key.cpu < CPUSET_LIMIT)
-		cpuset_add(&profile->cpus, key.cpu);
-	return stack;
+	if (sample->header.cpu < CPUSET_LIMIT)
+		cpuset_add(&profile->cpus, sample->header.cpu);
+	if (!profile->stack_table)
+		profile->stack_table = htab_create(0, hash_stack, is_same_stack, NULL);
+	call_path_of(&path, sample, subset, profile);
+	pack(&new.stack, &path);
+	slot = htab_find_slot(profile->stack_table, &new.stack, INSERT);
+	if (!*slot) {
+		const size_t size = sizeof(new.stack.weight) + identity_size(&new.stack);
+
+		*slot = xmemdup(&new, size, MAX(size, sizeof(new.stack)));
+		*array_append(profile->stacks, profile->stack_count) = *slot;
+	}
+	return *slot;
 }
 
 static void add_to(struct profile *profile, const struct latmon_sample *sample, enum subset subset,
@@ -339,10 +425,34 @@ void profile_finish(struct profile *profile, uint64_t end_ns)
 		end_idle(profile, cpu, end_ns);
 }
 
+void profile_drop_stacks(struct profile *profile)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < profile->stack_count; i++) {
+		struct profile_stack *stack = profile->stacks[i];
+
+		if (stack_is_apart(stack)) {
+			profile->stacks[kept++] = stack;
+		} else {
+			htab_remove_elt(profile->stack_table, stack);
+			free(stack);
+		}
+	}
+	profile->stack_count = kept;
+}
+
 void profile_clear(struct profile *profile)
 {
-	hash_free_all(profile->stacks);
-	hash_free_all(profile->frames);
+	for (size_t i = 0; i < profile->stack_count; i++)
+		free(profile->stacks[i]);
+	free(profile->stacks);
+	if (profile->stack_table)
+		htab_delete(profile->stack_table);
+	hash_free_all(profile->frame_table);
+	free(profile->frames);
+	free(profile->cache);
+	memset(profile, 0, sizeof(*profile));
 }
 
 const char *subset_name(enum subset subset)

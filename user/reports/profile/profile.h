@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Samples added up by CPU, task and stack. Memory follows the distinct ones. */
+/* Samples added up by stack. Memory follows the distinct ones. */
 #ifndef LATMON_REPORTS_PROFILE_PROFILE_H
 #define LATMON_REPORTS_PROFILE_PROFILE_H
 
@@ -32,7 +32,8 @@ enum frame_kind {
 struct frame {
 	enum frame_kind kind;
 	unsigned int index; /* from 0, in order of appearance */
-	const char *name;   /* "libc.so.6+0x1a2b" or "[unknown]" where there is no function */
+	bool is_library;    /* stands for all the code without a name in @module */
+	const char *name; /* without a function "[libc.so.6]", "libc.so.6+0x1a2b" or "[unknown]" */
 	const char *module;
 	const char *build_id;
 	uint64_t address;
@@ -59,15 +60,41 @@ static inline void weight_add(struct weight *weight, struct weight more)
 	weight->ns += more.ns;
 }
 
-struct profile_stack {
-	enum subset subset;
-	uint32_t cpu, tid, pid;
+/* Has no padding. */
+struct stack_key {
+	uint32_t cpu, tid, pid; /* 0 where the profile does not keep them */
+	uint8_t subset;
 	bool cut;
-	bool apart; /* an idle CPU's, which no share counts; not so after a missed tick */
+	bool idle; /* an idle CPU's, or a kernel thread's wait for work */
+	bool wide; /* a frame's index needs more than 16 bits */
+};
+
+struct profile_stack {
 	struct weight weight;
-	unsigned int depth;
-	UT_hash_handle hh;
-	const struct frame *frames[]; /* root first, at least 2; the hash key follows them */
+	unsigned int depth; /* at least 2 */
+	struct stack_key key;
+	uint16_t halves[]; /* of the frames' indexes: the low ones, then any high ones */
+};
+
+/* The index of its frame at @level, which is 0 for the task. */
+static inline uint32_t stack_frame(const struct profile_stack *stack, unsigned int level)
+{
+	const uint32_t high = stack->key.wide ? stack->halves[stack->depth + level] : 0;
+
+	return high << 16 | stack->halves[level];
+}
+
+/* Whether no share counts it. */
+static inline bool stack_is_apart(const struct profile_stack *stack)
+{
+	return stack->key.idle && stack->key.subset != SUBSET_AFTER_MISSED_TICK;
+}
+
+/* What tells stacks apart, beside the names of their task and functions. Each costs memory. */
+enum profile_detail {
+	DETAIL_CPU = 1 << 0,
+	DETAIL_THREAD = 1 << 1,
+	DETAIL_OFFSET = 1 << 2, /* of code without a name, which is otherwise one frame a library */
 };
 
 /* A CPU's sampler, which stops when it is idle. */
@@ -77,13 +104,19 @@ struct idle_cpu {
 	uint64_t period_ns;    /* 0 until a tick shows where the periods lie */
 };
 
-/* Set the first two, and zero the rest. */
+/* Set the first three, and zero the rest. */
 struct profile {
 	const struct names *names;
 	unsigned int subsets; /* SUBSET_BIT()s of those to keep */
+	unsigned int details; /* enum profile_detail */
 	struct cpuset cpus;   /* those with samples */
-	struct frame *frames;
-	struct profile_stack *stacks; /* ones that differ may have the same frames */
+	struct frame *frame_table;
+	const struct frame **frames; /* by index */
+	size_t frame_count;
+	struct cached_frame *cache;
+	struct profile_stack **stacks;
+	size_t stack_count;
+	struct htab *stack_table; /* not uthash, whose handles would be a quarter of the memory */
 	struct idle_cpu idle[CPUSET_LIMIT];
 };
 
@@ -92,6 +125,9 @@ void profile_add(struct profile *profile, const struct latmon_record *record);
 
 /* Counts the CPUs whose samplers are still stopped as idle until @end_ns. */
 void profile_finish(struct profile *profile, uint64_t end_ns);
+
+/* Frees the stacks that are not apart. The frames stay. */
+void profile_drop_stacks(struct profile *profile);
 
 void profile_clear(struct profile *profile);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Switches become the kernel tracer's text, inside the string "systemTraceEvents", from which
- * viewers draw the CPUs' tracks. Outliers, losses and scopes become "traceEvents".
+ * viewers draw the CPUs' tracks. Outliers, system calls, losses and scopes become "traceEvents".
  */
 #include <errno.h>
 #include <inttypes.h>
@@ -11,6 +11,7 @@
 #include "base/alloc.h"
 #include "base/duration.h"
 #include "base/text.h"
+#include "record/labels.h"
 #include "reports/culprits/stalls.h"
 #include "reports/scopes/nesting.h"
 #include "reports/timeline/chrome.h"
@@ -39,7 +40,7 @@ struct chrome {
 	struct slice {
 		uint32_t tid;
 		uint64_t start_ns, end_ns;
-	} latest[1024]; /* by tid: the latest outlier */
+	} latest[1024]; /* by tid: the latest outlier or system call */
 };
 
 /* Slices of one thread must nest. */
@@ -237,6 +238,38 @@ static void add_outlier(struct chrome *chrome, const struct latmon_record *recor
 	add_event(chrome, &event);
 }
 
+static void add_syscall(struct chrome *chrome, const struct latmon_syscall *call)
+{
+	const bool is_32bit = call->flags & LATMON_SYSCALL_32BIT;
+	const struct label name = syscall_name(chrome->names->architecture, call->nr, is_32bit);
+	const uint64_t ns = MIN(call->duration_ns, call->time_ns);
+	struct event event = {
+		.phase = 'X',
+		.category = "syscall",
+		.name = name.text,
+		.pid = call->task.pid,
+		.tid = call->task.tid,
+		.start_ns = call->time_ns - ns,
+		.length_ns = ns,
+		.args = json_pack("{so si ss sI sI sI sI sI}", "nr", json_of_id(call->nr), "bits",
+				  is_32bit ? 32 : 64, "outcome", outcome_name(call->outcome),
+				  "result", (json_int_t)call->result, "duration_ns",
+				  (json_int_t)call->duration_ns, "running_ns",
+				  (json_int_t)(ns - MIN(ns, call->asleep_ns + call->waiting_ns)),
+				  "asleep_ns", (json_int_t)call->asleep_ns, "waiting_ns",
+				  (json_int_t)call->waiting_ns),
+	};
+
+	if (event.tid && event.tid != LATMON_NONE) {
+		fit_on_thread(chrome, &event);
+	} else {
+		event.phase = 'i';
+		event.start_ns = call->time_ns;
+		put_on_cpu(chrome, &event, call->header.cpu);
+	}
+	add_event(chrome, &event);
+}
+
 static void add_loss(struct chrome *chrome, const struct latmon_lost *lost)
 {
 	struct event event = {
@@ -340,6 +373,8 @@ void chrome_add_record(struct chrome *chrome, const struct latmon_record *record
 		add_switch(chrome, record_as_switch(record));
 	else if (record_is_outlier(record))
 		add_outlier(chrome, record);
+	else if (record_as_syscall(record))
+		add_syscall(chrome, record_as_syscall(record));
 	else if (record_gap(record))
 		add_loss(chrome, record_as_lost(record));
 }

@@ -10,7 +10,7 @@
 /* Switches go straight to @out, and the other events wait in a file in $TMPDIR. */
 struct chrome *chrome_open(FILE *out, const struct names *names);
 
-/* Takes switches, losses, outliers and MARK_RECORDS. */
+/* Takes switches, losses, outliers, system calls and MARK_RECORDS. */
 void chrome_add_record(struct chrome *chrome, const struct latmon_record *record);
 
 int chrome_finish(struct chrome *chrome, struct error *error);

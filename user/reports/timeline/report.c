@@ -207,7 +207,7 @@ static void write_record(struct timeline *timeline, const struct latmon_record *
 
 	if (env->format == FORMAT_CHROME)
 		chrome_add_record(timeline->chrome, record);
-	else if (env->format == FORMAT_JSON)
+	else if (env->format == FORMAT_JSON && !record_as_syscall(record))
 		json_write_line(env->out, json_of_timeline_record(record, env->names));
 	else if (has_row && env->format == FORMAT_CSV)
 		write_csv(&timeline->csv, record, env->info);
@@ -247,7 +247,8 @@ const struct view timeline_view = {
 	.name = "timeline",
 	.summary = "every switch, outlier and loss in order",
 	.formats = FORMATS_TABULAR | FORMAT_BIT(FORMAT_CHROME),
-	.records = SWITCH_RECORDS | MARK_RECORDS | RECORDS_OUTLIERS,
+	.records = SWITCH_RECORDS | MARK_RECORDS | RECORDS_OUTLIERS |
+		   RECORD_BIT(LATMON_RECORD_SYSCALL),
 	.needs = LATMON_CONFIG_SWITCHES,
 	.streams = true,
 	.create = create,
