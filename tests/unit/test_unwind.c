@@ -74,7 +74,7 @@ TEST(it_finds_the_callers_through_libc_and_a_signal_and_says_if_the_copy_ends_fi
 	uint64_t callers[DEPTH];
 	int depth = 0;
 
-	signal(SIGUSR1, take_stack);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = take_stack }, NULL);
 	qsort((char[2]){}, 2, 1, raise_and_compare);
 	if (!copy.taken.sp)
 		skip(); /* The registers are only read for x86-64. */
