@@ -90,7 +90,7 @@ load guest
 		hold later sleeper --count 3 --period 50ms
 		settings=(--period 0 -p ${pid[flood]},${pid[spike]},${pid[later]})
 		start hist.json latmon hist --json "${settings[@]}"
-		settings+=(--json --threshold 0 --ring-size 4K)
+		settings+=(--json --threshold 0 --kind wakeup,preempted --ring-size 4K)
 		start events.jsonl latmon events "${settings[@]}"
 		start at_end.jsonl latmon events "${settings[@]}"
 		kill -STOP ${pid[events]} ${pid[at_end]} ${pid[hist]}

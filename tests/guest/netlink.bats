@@ -68,7 +68,7 @@ scene() {
 		hold flood pingpong --count 1000 --prio 10
 		hold spike wait --time 50ms --prio 10
 		start storm.jsonl latmon events --json --alert --threshold 0 --period 0 --ring-size 4K \
-			-p ${pid[flood]},${pid[spike]}
+			--kind wakeup,preempted -p ${pid[flood]},${pid[spike]}
 		kill -STOP ${pid[storm]}
 		play flood
 		await ${pid[alerts]} grep -q '"suppressed": *[1-9]' alerts.jsonl
