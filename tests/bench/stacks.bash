@@ -4,10 +4,9 @@
 # shellcheck disable=SC2154 # quietest() sets $cost
 
 shell_loop() {
-	local start_us=${EPOCHREALTIME/./}
-
-	chrt -f 10 taskset -c 0 bash -c 'f() { ((n++)); }; while ((n < 20000)); do f; done'
-	echo 1 $((1000 * (${EPOCHREALTIME/./} - start_us)))
+	# shellcheck disable=SC2016 # that shell expands them
+	chrt -f 10 taskset -c 0 bash -c 'f() { ((n++)); }; start_us=${EPOCHREALTIME/./}
+		while ((n < 20000)); do f; done; echo 1 $((1000 * (${EPOCHREALTIME/./} - start_us)))'
 }
 
 # stacks_row LABEL FILE COMMAND...
@@ -16,6 +15,8 @@ stacks_row() {
 
 	launch out is_polling "${@:3}"
 	quietest shell_loop
+	# Each file's symbols are read once, which is no cost of a sample.
+	sleep 3
 	quietest shell_loop
 	stop_tools
 	samples=$((cost / 1000000))
@@ -26,6 +27,7 @@ stacks_row() {
 
 printf '%-50s %12s %8s\n' 'Added for each sample, at 1 kHz' "$UNIT" bytes
 quietest shell_loop
+sleep 3
 quietest shell_loop
 bare=$cost
 stacks_row 'perf record --call-graph dwarf' perf.data \
