@@ -8,7 +8,7 @@
 #include "reports/description.h"
 #include "reports/events/text.h"
 #include "reports/json.h"
-#include "reports/narrowed.h"
+#include "reports/narrowed_warnings.h"
 
 #define MAX_CHANGES_LISTED 10
 

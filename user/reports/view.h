@@ -127,7 +127,7 @@ extern const struct view timeline_view;
 extern const struct view scopes_view;
 
 /* Writes the counts of repeats that the events view has due by @time_ns. Returns the next time, or 0. */
-uint64_t events_write_counts(void *state, uint64_t time_ns);
+uint64_t events_write_counts(void *context, uint64_t time_ns);
 
 /* Ends with NULL. The first is the default. */
 extern const struct view *const views[];

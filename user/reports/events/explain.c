@@ -248,7 +248,7 @@ static void emit_cause(const struct explainer *explainer, const struct latmon_ca
 	else if (cause->cpu != LATMON_NONE && cause->cpu != explainer->record->cpu)
 		text_append(detail, sizeof(detail), "%son CPU %u", *detail ? " " : "", cause->cpu);
 	if (chained)
-		relate_to_holder(detail, sizeof(detail), record_as_delay(explainer->record), cause,
+		relate_to_holder(detail, sizeof(detail), (const void *)explainer->record, cause,
 				 explainer->names);
 	if (callback)
 		snprintf(detail, sizeof(detail), "%s, in %s", callback, cause->name);

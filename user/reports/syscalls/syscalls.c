@@ -12,8 +12,8 @@
 /* All zeros is empty. */
 struct slow_calls {
 	struct latmon_syscall slowest[SLOWEST_CALLS]; /* slowest first */
-	uint64_t rank_ns
-		[SLOWEST_CALLS]; /* how long each took, but for a sleep until there was work */
+	/* How long each took, but for a sleep until there was work. */
+	uint64_t rank_ns[SLOWEST_CALLS];
 	size_t count;
 	uint64_t total;
 	uint64_t idle; /* of the total, those that only such a sleep made slow */
