@@ -10,7 +10,7 @@ TIMED='load_latmon
 lift_rt_limit
 timed() {
 	attempt "$1_status" latmon cycles --json --deadline 5ms ${options:-} -- \
-		sh -c "exec latmon-load $2 --name $1 --prio 80 --period 10ms --work 1ms --count 40 ${*:3} >$1.json"
+		/boot/sh -c "exec latmon-load $2 --name $1 --prio 80 --period 10ms --work 1ms --count 40 ${*:3} >$1.json"
 	mv "$1_status_out.txt" "$1_seen.jsonl"
 }'
 
@@ -105,15 +105,16 @@ agree() {
 	guest --cpus 1 <<-'EOF'
 		load_latmon
 		# Any other timer that expires within the slack ends it early.
-		attempt record latmon record -o run.cap --period 0 --deadline 2ms -- \
-			sh -c 'exec latmon-load slack --time 5ms --count 40 >victim.json'
+		latmon record -o run.cap --period 0 --deadline 1ms -- /boot/sh -c \
+			'echo 5000000 >/proc/$$/timerslack_ns
+			exec latmon-load loop --kind nanosleep --period 10ms --count 40 >victim.json'
 	EOF
 	report run.cap --view cycles --json >seen.jsonl
 	report run.cap --view cycles >text.txt
 	check '$text | test("% +slack"), mentions("PR_SET_TIMERSLACK")'
 	skip_timing_under_sanitizers
 	check '$seen | misses_of($victim) | (length | at_least(10)), (max_by(.delay_ns) | adds_up,
-		(.causes[0].cause | is("slack")), (.causes[0].ns | accounts_for($victim.max_late_ns)))'
+		(.causes[0].cause | is("slack")), (.causes[0].ns | accounts_for($victim.worst_ns)))'
 }
 
 @test "a hung loop cannot pass, and neither can a selection without a loop" {

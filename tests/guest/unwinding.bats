@@ -9,7 +9,7 @@ load profile
 @test "a shell's samples reach its start, also with a container's own libraries, unless it may not trace" {
 	guest --cpus 1 <<-'EOF'
 		load_latmon
-		work='secret=hunter2-hunter2; f() { ((n++)); }; while ((n < 1500)); do f $secret; done'
+		work='secret=hunter2-hunter2; f() { ((n++)); }; while ((n < 5000)); do f $secret; done'
 		mkdir /tmp/root
 		# shellcheck disable=SC2046
 		cp --parents $(ldd /usr/bin/bash | grep -o '/[^ ]*') /tmp/root
@@ -32,6 +32,8 @@ load profile
 		. "$SOURCE/tests/guest/servers.bash"
 		load_latmon
 		mount_disk 30000
+		# Reading debug files from the host can take longer than a stall waits for its names.
+		[[ ! -d /usr/lib/debug ]] || mount -t tmpfs none /usr/lib/debug
 		start_redis --dir /disk --enable-debug-command yes
 		warm_up
 		start events.jsonl latmon events --json --deadline 10ms --tid ${pid[redis]}
