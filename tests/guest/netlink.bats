@@ -36,8 +36,9 @@ scene() {
 	check '$none | is({schema: 1, monitors: []})'
 	check '$status.monitors | (map(.owner.pid) | is($pids[:3])), (map(.state) | is(["running", "running", "new"])),
 		(.[1].owner | is({pid: $pids[1], uid: 0, comm: "c\u001b[2J\nt"}))'
-	check '$status.monitors[0] | ([.period_ns, .wakeup_threshold_ns, .ring_size, .filter[0].id] | is([0, 0, 4096, $pids[3]])),
-		(.memory | between(4096; 1048576)), (.produced | at_least($flood_switches)), (.lost | at_least(400)),
+	check '(512 * 1024) as $stack_copies | $status.monitors[0] |
+		([.period_ns, .wakeup_threshold_ns, .ring_size, .filter[0].id] | is([0, 0, 4096, $pids[3]])),
+		(.memory - $stack_copies | between(4096; 1048576)), (.produced | at_least($flood_switches)), (.lost | at_least(400)),
 		([.produced, .lost, .untracked] | is($events | last | [.produced, .lost, .untracked]))'
 	check '$nested.monitors | [.[].owner.pid, .[0].filter[0].id] | is([null, null, null, null])'
 	check '$screen | mentions("c\\x1b[2J\\x0at \($pids[1]), uid 0"), mentions("Tasks: pid \($pids[3])")'
