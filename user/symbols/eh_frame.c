@@ -5,6 +5,7 @@
  */
 #include <dwarf.h>
 #include <gelf.h>
+#include <sched.h>
 
 #include "base/alloc.h"
 #include "symbols/eh_frame.h"
@@ -15,6 +16,9 @@
 #define MAX_REGISTER	 127
 #define MAX_STATES	 64
 #define MAX_CIES	 64
+
+/* Between yields, without which a measured task that this has preempted waits until the next tick. */
+#define BATCH_SIZE 4096
 
 /* Of each instruction: a register, a number, a block, or so many bytes. */
 static const char *const operands[64] = {
@@ -117,6 +121,8 @@ static bool is_safe(Elf *elf, Elf_Data *data)
 
 	for (; !(result = dwarf_next_cfi(ident, data, true, offset, &next, &entry));
 	     offset = next) {
+		if (offset / BATCH_SIZE != next / BATCH_SIZE)
+			sched_yield();
 		if (dwarf_cfi_cie_p(&entry)) {
 			if (count == MAX_CIES || !is_usual(&entry.cie))
 				return false;
@@ -129,6 +135,30 @@ static bool is_safe(Elf *elf, Elf_Data *data)
 			return false;
 	}
 	return result > 0;
+}
+
+/* libdw would index all the entries before the one that is asked for, at one go. */
+static Dwarf_CFI *open_and_index(Elf *elf, Elf_Data *data, GElf_Addr base)
+{
+	const unsigned char *ident = (const void *)elf_getident(elf, NULL);
+	Dwarf_CFI *cfi = dwarf_getcfi_elf(elf);
+	Dwarf_CFI_Entry entry;
+
+	for (Dwarf_Off offset = 0, next;
+	     cfi && !dwarf_next_cfi(ident, data, true, offset, &next, &entry); offset = next) {
+		Dwarf_Frame *frame = NULL;
+		int32_t relative;
+
+		if (offset / BATCH_SIZE == next / BATCH_SIZE || dwarf_cfi_cie_p(&entry))
+			continue;
+		memcpy(&relative, entry.fde.start, sizeof(relative));
+		if (!dwarf_cfi_addrframe(
+			    cfi, base + (entry.fde.start - (uint8_t *)data->d_buf) + relative,
+			    &frame))
+			free(frame);
+		sched_yield();
+	}
+	return cfi;
 }
 
 Dwarf_CFI *eh_frame_open(Elf *elf, size_t *total)
@@ -154,7 +184,9 @@ Dwarf_CFI *eh_frame_open(Elf *elf, size_t *total)
 			return NULL;
 		*total += header.sh_size;
 		data = elf_rawdata(section, NULL);
-		return data && data->d_buf && is_safe(elf, data) ? dwarf_getcfi_elf(elf) : NULL;
+		return data && data->d_buf && is_safe(elf, data) ?
+			       open_and_index(elf, data, header.sh_addr) :
+			       NULL;
 	}
 	return NULL;
 }
