@@ -14,7 +14,9 @@ load profile
 		# shellcheck disable=SC2046
 		cp --parents $(ldd /usr/bin/bash | grep -o '/[^ ]*') /tmp/root
 		cp /usr/bin/bash /tmp/root/boxed
-		echo "$work" >/tmp/root/work
+		# A container's files can be opened only while it lasts, and the recorder shares its CPU.
+		mkfifo /tmp/root/idle
+		echo "$work; read -t 1 <>\"\${0%work}idle\" || true" >/tmp/root/work
 		latmon record --samples -o host.cap -- bash /tmp/root/work
 		latmon record --samples -o boxed.cap -- unshare --mount --pid --fork chroot /tmp/root /boxed /work
 		attempt denied setpriv --bounding-set -sys_ptrace,-sys_admin \
