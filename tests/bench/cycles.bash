@@ -3,10 +3,6 @@
 # the hooks add to a call that no loop waits in, and what measuring adds to an interrupt.
 # shellcheck disable=SC2154 # measure() sets $cost
 
-has_two_threads() {
-	status_field "$2" Threads && ((REPLY >= 2))
-}
-
 print_added() {
 	printf '%-50s %+7d %13d%% %+8d\n' "$1" "$2" $((100 * $2 / bare_cycle)) "$3"
 }

@@ -8,10 +8,6 @@ PERIOD_US=200
 CYCLES=6000
 CYCLICTEST=(cyclictest --quiet --nsecs --mlockall --priority 80 --threads=1 --affinity=0)
 
-has_two_threads() {
-	status_field "$2" Threads && ((REPLY >= 2))
-}
-
 # tick_row LABEL: the spinner must have been interrupted about once a period.
 tick_row() {
 	events=0
