@@ -25,9 +25,13 @@ latmon-features := \
 	$(call latmon-probe,TIMER_SETUP_EVENT,hrtimer_setup,../trace/events/timer.h) \
 	$(call latmon-probe,IPI_SENDERS,ipi_send_cpu,../trace/events/ipi.h) \
 	$(call latmon-probe,IPI_FUNCTIONS,csd_function_entry,../trace/events/csd.h) \
+	$(call latmon-probe,IRQ_COUNTS,IRQ_COUNT_TLB,../../arch/$(SRCARCH)/include/asm/hardirq.h) \
 	$(call latmon-probe,HK_TYPE,HK_TYPE_DOMAIN,sched/isolation.h)
 latmon-features += $(shell grep -qsw stack_trace_save_tsk $(objtree)/Module.symvers && \
 	echo -DLATMON_HAVE_TASK_STACK_TRACE)
+
+# As for the kernel's own tracers: each call would begin with ftrace's hook.
+ccflags-remove-y := $(CC_FLAGS_FTRACE)
 
 ccflags-y := -I$(src)/include -I$(src)/kmod $(latmon-features)
 ccflags-y += -DLATMON_VERSION='"$(latmon-version)"'

@@ -8,6 +8,7 @@
 
 #include <linux/compat.h>
 #include <linux/futex.h>
+#include <linux/hardirq.h>
 #include <linux/hrtimer.h>
 #include <linux/irq_work.h>
 #include <linux/mm.h>
@@ -191,6 +192,18 @@ static __always_inline bool latmon_peek_user(void *to, const void __user *from, 
 	return !copy_from_user_nmi(to, from, size);
 #else
 	return !copy_from_user_nofault(to, from, size);
+#endif
+}
+
+/* With interrupts off: how many TLB shootdowns this CPU has taken by IPI. */
+static __always_inline unsigned int latmon_tlb_shootdowns(void)
+{
+#if defined(LATMON_HAVE_IRQ_COUNTS)
+	return this_cpu_read(irq_stat.counts[IRQ_COUNT_TLB]);
+#elif defined(CONFIG_X86)
+	return this_cpu_read(irq_stat.irq_tlb_count);
+#else
+	return 0;
 #endif
 }
 

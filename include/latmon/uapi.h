@@ -1143,6 +1143,11 @@ struct latmon_info {
 #define LATMON_CONFIG_LOOP_CALL (1U << 17)
 /* Record REQUEST. With LATMON_CONFIG_OVERWRITE, each is a spike of 0 ns. */
 #define LATMON_CONFIG_REQUESTS (1U << 18)
+/*
+ * The reader only adds up: ordinary tasks' outliers are thinned at a quarter of the usual budget,
+ * and of each type of unfinished delay only the longest gets its causes.
+ */
+#define LATMON_CONFIG_TOTALS (1U << 19)
 /* Always refused, so that tools may give it a meaning in their own files. */
 #define LATMON_CONFIG_USER (1U << 31)
 
@@ -1310,7 +1315,7 @@ struct latmon_filter {
  * @flags: in: zero. The rest is output.
  * @start_ns: the previous snapshot, or the monitor's start
  * @end_ns: now, or the monitor's stop
- * @untracked: waits on any CPU that could not be timed, as when the task table is full
+ * @untracked: delays on any CPU that could not be timed, as when the task table is full
  * @unfinished: tasks waiting at @end_ns on the selected CPUs
  * @failed_cpus: selected, online CPUs that are not measured for lack of memory
  * @syscalls_unstarted: system calls that returned, but whose start was not seen
@@ -1479,6 +1484,8 @@ struct latmon_spike {
  * After KEEP_STACKS, which fails with EBUSY once the monitor has started, each user stack that is
  * taken of a 64-bit task is also copied, if the task passes the filter and is in the monitor's PID
  * namespace. A copy has the time_ns of its sample or stall; that of a cause is within the delay.
+ *
+ * The process that opened the device then gets no BLOCK records of its own sleeps.
  *
  * Each CPU keeps its latest 512 KiB of them, or 4 MiB with LATMON_CONFIG_SAMPLES, apart from its
  * ring. GET_STACK gives the latest that matches, or fails with ENOENT.

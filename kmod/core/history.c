@@ -94,7 +94,8 @@ void latmon_history_summarize_run(struct latmon_history *history)
 	schedule_summary(history->runs, run->end_ns);
 }
 
-static void summarize_irq(struct latmon_history *history, const struct latmon_interrupt *irq)
+void latmon_history_summarize_irq(struct latmon_history *history,
+				  const struct latmon_interrupt *irq)
 {
 	unsigned int level;
 
@@ -114,35 +115,6 @@ static void summarize_irq(struct latmon_history *history, const struct latmon_in
 	schedule_summary(history->irqs, irq->end_ns);
 }
 
-static void close_irq(struct latmon_history *history, u64 now)
-{
-	struct latmon_interrupt *irq =
-		&history->irq_entries[(history->irqs->count - 1) % LATMON_EXACT_SIZE];
-
-	if (irq->end_ns != LATMON_STILL_OPEN)
-		return;
-	WRITE_ONCE(irq->end_ns, now);
-	if (now >= history->irqs->next_ns)
-		summarize_irq(history, irq);
-}
-
-static struct latmon_interrupt *open_irq(struct latmon_history *history, u32 type, u32 detail,
-					 u64 now)
-{
-	struct latmon_interrupt *irq;
-
-	close_irq(history, now);
-	irq = latmon_log_append(history->irqs);
-	*irq = (struct latmon_interrupt){
-		.start_ns = now,
-		.end_ns = LATMON_STILL_OPEN,
-		.type = type,
-		.detail = detail,
-	};
-	latmon_log_commit(history->irqs);
-	return irq;
-}
-
 /*
  * Just before latmon_history_irq_enter(): a timer has been due since @due_ns. Only the
  * time since the last interrupt, softirq or switch is certainly of @type, or the doing of @tid.
@@ -160,59 +132,8 @@ struct latmon_interrupt *latmon_history_masked(struct latmon_history *history, u
 	/* A pause that is long enough can have begun at any time since then. */
 	if (type != LATMON_CAUSE_IRQS_OFF && start_ns > unmasked_ns &&
 	    now - start_ns >= start_ns - unmasked_ns)
-		open_irq(history, LATMON_CAUSE_UNKNOWN, 0, unmasked_ns);
-	irq = open_irq(history, type, 0, start_ns);
+		latmon_history_open_irq(history, LATMON_CAUSE_UNKNOWN, 0, unmasked_ns);
+	irq = latmon_history_open_irq(history, type, 0, start_ns);
 	irq->tid = tid;
 	return irq;
-}
-
-/* A handler that is called from another, as behind a GPIO controller, has its own time. */
-void latmon_history_irq_enter(struct latmon_history *history, u32 name, u64 now)
-{
-	const u32 level = history->irq_depth++;
-
-	if (level >= LATMON_IRQ_LEVELS)
-		return;
-	history->irq_names[level] = name;
-	open_irq(history, LATMON_CAUSE_IRQ, name, now);
-}
-
-void latmon_history_irq_exit(struct latmon_history *history, u64 now)
-{
-	/* The history may have begun inside the handler. */
-	if (!history->irq_depth || --history->irq_depth >= LATMON_IRQ_LEVELS)
-		return;
-	if (history->irq_depth) {
-		open_irq(history, LATMON_CAUSE_IRQ, history->irq_names[history->irq_depth - 1],
-			 now);
-		return;
-	}
-	history->unmasked_ns = now;
-	if (history->softirq_name)
-		open_irq(history, LATMON_CAUSE_SOFTIRQ, history->softirq_name, now);
-	else
-		close_irq(history, now);
-}
-
-void latmon_history_softirq_enter(struct latmon_history *history, u32 name, u64 now)
-{
-	history->softirq_name = name;
-	history->unmasked_ns = now;
-	open_irq(history, LATMON_CAUSE_SOFTIRQ, name, now);
-}
-
-void latmon_history_softirq_exit(struct latmon_history *history, u64 now)
-{
-	history->softirq_name = 0;
-	history->unmasked_ns = now;
-	close_irq(history, now);
-}
-
-/* The interrupt or softirq that this CPU is in, or 0. */
-u32 latmon_history_interrupt_name(const struct latmon_history *history)
-{
-	const struct latmon_interrupt *irq =
-		&history->irq_entries[(history->irqs->count - 1) % LATMON_EXACT_SIZE];
-
-	return irq->end_ns == LATMON_STILL_OPEN ? irq->detail : 0;
 }

@@ -74,6 +74,8 @@ static __always_inline struct latmon_run *latmon_history_end_run(struct latmon_h
 {
 	struct latmon_run *run = &history->run_entries[history->runs->count % LATMON_EXACT_SIZE];
 
+	/* Or the compiler works its address out again for each field. */
+	OPTIMIZER_HIDE_VAR(run);
 	/* As in latmon_log_append(), whose sizes are not constants. */
 	smp_wmb();
 	run->end_ns = now;
@@ -96,10 +98,91 @@ static __always_inline void latmon_history_commit_run(struct latmon_history *his
 
 struct latmon_interrupt *latmon_history_masked(struct latmon_history *history, u32 type, u32 tid,
 					       u64 due_ns, u64 now, u64 min_ns);
-void latmon_history_irq_enter(struct latmon_history *history, u32 name, u64 now);
-void latmon_history_irq_exit(struct latmon_history *history, u64 now);
-void latmon_history_softirq_enter(struct latmon_history *history, u32 name, u64 now);
-void latmon_history_softirq_exit(struct latmon_history *history, u64 now);
-u32 latmon_history_interrupt_name(const struct latmon_history *history);
+void latmon_history_summarize_irq(struct latmon_history *history,
+				  const struct latmon_interrupt *irq);
+
+static __always_inline void latmon_history_close_irq(struct latmon_history *history, u64 now)
+{
+	struct latmon_interrupt *irq =
+		&history->irq_entries[(history->irqs->count - 1) % LATMON_EXACT_SIZE];
+
+	if (irq->end_ns != LATMON_STILL_OPEN)
+		return;
+	WRITE_ONCE(irq->end_ns, now);
+	if (unlikely(now >= history->irqs->next_ns))
+		latmon_history_summarize_irq(history, irq);
+}
+
+static __always_inline struct latmon_interrupt *
+latmon_history_open_irq(struct latmon_history *history, u32 type, u32 detail, u64 now)
+{
+	struct latmon_interrupt *irq;
+
+	latmon_history_close_irq(history, now);
+	irq = &history->irq_entries[history->irqs->count % LATMON_EXACT_SIZE];
+	/* As in latmon_history_end_run(). */
+	smp_wmb();
+	*irq = (struct latmon_interrupt){
+		.start_ns = now,
+		.end_ns = LATMON_STILL_OPEN,
+		.type = type,
+		.detail = detail,
+	};
+	latmon_log_commit(history->irqs);
+	return irq;
+}
+
+/* A handler that is called from another, as behind a GPIO controller, has its own time. */
+static __always_inline void latmon_history_irq_enter(struct latmon_history *history, u32 name,
+						     u64 now)
+{
+	const u32 level = history->irq_depth++;
+
+	if (level >= LATMON_IRQ_LEVELS)
+		return;
+	history->irq_names[level] = name;
+	latmon_history_open_irq(history, LATMON_CAUSE_IRQ, name, now);
+}
+
+static __always_inline void latmon_history_irq_exit(struct latmon_history *history, u64 now)
+{
+	/* The history may have begun inside the handler. */
+	if (!history->irq_depth || --history->irq_depth >= LATMON_IRQ_LEVELS)
+		return;
+	if (unlikely(history->irq_depth)) {
+		latmon_history_open_irq(history, LATMON_CAUSE_IRQ,
+					history->irq_names[history->irq_depth - 1], now);
+		return;
+	}
+	history->unmasked_ns = now;
+	if (unlikely(history->softirq_name))
+		latmon_history_open_irq(history, LATMON_CAUSE_SOFTIRQ, history->softirq_name, now);
+	else
+		latmon_history_close_irq(history, now);
+}
+
+static __always_inline void latmon_history_softirq_enter(struct latmon_history *history, u32 name,
+							 u64 now)
+{
+	history->softirq_name = name;
+	history->unmasked_ns = now;
+	latmon_history_open_irq(history, LATMON_CAUSE_SOFTIRQ, name, now);
+}
+
+static __always_inline void latmon_history_softirq_exit(struct latmon_history *history, u64 now)
+{
+	history->softirq_name = 0;
+	history->unmasked_ns = now;
+	latmon_history_close_irq(history, now);
+}
+
+/* The interrupt or softirq that this CPU is in, or 0. */
+static __always_inline u32 latmon_history_interrupt_name(const struct latmon_history *history)
+{
+	const struct latmon_interrupt *irq =
+		&history->irq_entries[(history->irqs->count - 1) % LATMON_EXACT_SIZE];
+
+	return irq->end_ns == LATMON_STILL_OPEN ? irq->detail : 0;
+}
 
 #endif /* _LATMON_CORE_HISTORY_H */

@@ -25,10 +25,30 @@ struct latmon_lateness {
 	} armings[LATMON_LATE_ARMINGS];
 };
 
-void latmon_lateness_armed(struct latmon_lateness *lateness, const void *timer, s64 expiry_ns,
-			   u64 now);
+void latmon_lateness_armed_late(struct latmon_lateness *lateness, const void *timer, u64 now);
 void latmon_lateness_stepped(struct latmon_lateness *lateness, u32 step_seq, u64 now);
-u64 latmon_lateness_due(const struct latmon_lateness *lateness, const void *timer, s64 expiry_ns,
-			bool steppable);
+u64 latmon_lateness_after_arming(const struct latmon_lateness *lateness, const void *timer,
+				 u64 due_ns);
+
+/* @expiry_ns is on the monotonic clock, where a wall-clock timer's can be negative. */
+static __always_inline void latmon_lateness_armed(struct latmon_lateness *lateness,
+						  const void *timer, s64 expiry_ns, u64 now)
+{
+	if (unlikely(expiry_ns < (s64)now))
+		latmon_lateness_armed_late(lateness, timer, now);
+}
+
+/* When @timer was due. @steppable says that its clock is not the monotonic one. */
+static __always_inline u64 latmon_lateness_due(const struct latmon_lateness *lateness,
+					       const void *timer, s64 expiry_ns, bool steppable)
+{
+	u64 due_ns = max_t(s64, expiry_ns, 1);
+
+	if (steppable)
+		due_ns = max_t(u64, due_ns, READ_ONCE(lateness->step_ns));
+	if (unlikely(due_ns < READ_ONCE(lateness->last_armed_ns)))
+		due_ns = latmon_lateness_after_arming(lateness, timer, due_ns);
+	return max_t(u64, due_ns, READ_ONCE(lateness->floor_ns));
+}
 
 #endif /* _LATMON_CORE_LATENESS_H */

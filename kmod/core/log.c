@@ -27,7 +27,7 @@ u64 latmon_log_find(const struct latmon_log *log, u64 count, u64 ns)
 {
 	const u64 oldest = oldest_of(log, count);
 	const u64 index = search(log, log->entries, oldest, count, ns);
-	/* Pairs with the release in latmon_log_keep_next(). */
+	/* Pairs with the release in latmon_log_copy_next(). */
 	const u64 kept_end = smp_load_acquire(&log->kept_end);
 	u64 kept;
 
@@ -39,20 +39,16 @@ u64 latmon_log_find(const struct latmon_log *log, u64 count, u64 ns)
 
 bool latmon_log_read_kept(const struct latmon_log *log, u64 index, void *entry, size_t size)
 {
-	/* Pairs with the release in latmon_log_keep_next(). */
+	/* Pairs with the release in latmon_log_copy_next(). */
 	if (index >= smp_load_acquire(&log->kept_end))
 		return false;
 	memcpy(entry, latmon_log_place(log, log->kept, index), size);
-	/* Pairs with the barrier in latmon_log_keep_next(). */
+	/* Pairs with the barrier in latmon_log_copy_next(). */
 	smp_rmb();
 	return index >= READ_ONCE(log->kept_start);
 }
 
-/*
- * For the writer: copies one entry for latmon_log_keep(), ahead of the appends. Returns
- * whether there are more, in which case it must be called again after the next append.
- */
-bool latmon_log_keep_next(struct latmon_log *log)
+bool latmon_log_copy_next(struct latmon_log *log)
 {
 	const u64 index = max(log->kept_end, oldest_of(log, log->count));
 	void *kept = READ_ONCE(log->kept);

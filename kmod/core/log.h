@@ -70,6 +70,15 @@ static inline void latmon_log_keep(struct latmon_log *log)
 	WRITE_ONCE(log->keep_until, READ_ONCE(log->count));
 }
 
-bool latmon_log_keep_next(struct latmon_log *log);
+bool latmon_log_copy_next(struct latmon_log *log);
+
+/*
+ * For the writer: copies one entry for latmon_log_keep(), ahead of the appends. Returns
+ * whether there are more, in which case it must be called again after the next append.
+ */
+static inline bool latmon_log_keep_next(struct latmon_log *log)
+{
+	return unlikely(READ_ONCE(log->keep_until) > log->kept_end) && latmon_log_copy_next(log);
+}
 
 #endif /* _LATMON_CORE_LOG_H */

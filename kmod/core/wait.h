@@ -147,11 +147,15 @@ static __always_inline bool latmon_wait_is_timer(const struct latmon_slot *slot)
  * On PREEMPT_RT a task can hold up its own soft timer by running. It was not late for as
  * long as it ran, so lateness counts from its switch-out at the earliest.
  */
+static __always_inline u64 latmon_wait_due_to_waking(const struct latmon_slot *slot)
+{
+	return latmon_elapsed(max(slot->timer_due_ns, slot->out_ns), slot->waking_ns);
+}
+
+/* The same for any wait. */
 static __always_inline u64 latmon_wait_timer_late(const struct latmon_slot *slot)
 {
-	if (!latmon_wait_is_timer(slot))
-		return 0;
-	return latmon_elapsed(max(slot->timer_due_ns, slot->out_ns), slot->waking_ns);
+	return latmon_wait_is_timer(slot) ? latmon_wait_due_to_waking(slot) : 0;
 }
 
 static __always_inline void latmon_wait_switch_in(struct latmon_slot *slot)

@@ -242,6 +242,7 @@ static int power_changed(struct notifier_block *block, unsigned long event, void
 	cpus_read_lock();
 	suspended = event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
 		    event == PM_RESTORE_PREPARE;
+	latmon_clock_set_suspended(suspended);
 	latmon_timers_forget_past();
 	latmon_for_each_monitor(monitor, i) {
 		WRITE_ONCE(monitor->since_ns, latmon_now());

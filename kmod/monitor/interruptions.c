@@ -164,8 +164,8 @@ static void fill_record(struct latmon_wait *record, struct latmon_recipient reci
 		fill_causes(record, recipient.monitor, interruption);
 }
 
-static void alert_outlier(const struct latmon_monitor_cpu *mcpu,
-			  const struct latmon_interruption *interruption, u64 now)
+static noinline void alert_outlier(const struct latmon_monitor_cpu *mcpu,
+				   const struct latmon_interruption *interruption, u64 now)
 {
 	const struct latmon_monitor *monitor = mcpu->monitor;
 	const struct latmon_record header = { LATMON_RECORD_INTERRUPTION,
@@ -182,8 +182,9 @@ static void alert_outlier(const struct latmon_monitor_cpu *mcpu,
 	latmon_worker_kick(true);
 }
 
-static void record_outlier(struct latmon_monitor_cpu *mcpu, struct latmon_counters *counters,
-			   const struct latmon_interruption *interruption, u64 now)
+static noinline void record_outlier(struct latmon_monitor_cpu *mcpu,
+				    struct latmon_counters *counters,
+				    const struct latmon_interruption *interruption, u64 now)
 {
 	const u64 ns = length_of(interruption);
 	const bool thin =
@@ -207,21 +208,21 @@ static void record_outlier(struct latmon_monitor_cpu *mcpu, struct latmon_counte
 }
 
 /* Under latmon_read_lock(). */
-static void count_one(struct latmon_monitor_cpu *mcpu,
+static void count_one(struct latmon_monitor_cpu *mcpu, struct latmon_slot *slot,
 		      const struct latmon_interruption *interruption)
 {
+	const struct latmon_value value = latmon_value_of(length_of(interruption));
 	struct latmon_counters *counters = READ_ONCE(mcpu->counters);
-	/* The task can have made a record of its own before this was seen to be over. */
-	const u64 now = max(interruption->end_ns, mcpu->latest_record_ns);
-	struct latmon_slot *slot = latmon_table_get(&latmon_tasks, current);
-	const u64 ns = length_of(interruption);
+	u64 now;
 
-	latmon_counters_add(counters, LATMON_SERIES_INTERRUPTION, latmon_value_of(ns));
-	if (counters->rows && slot)
+	latmon_counters_add(counters, LATMON_SERIES_INTERRUPTION, value);
+	if (counters->rows)
 		latmon_rows_add_later(counters->rows, &slot->row[mcpu->monitor_index], current,
-				      LATMON_SERIES_INTERRUPTION, ns);
-	if (ns < READ_ONCE(mcpu->interruption_threshold_ns))
+				      LATMON_SERIES_INTERRUPTION, value);
+	if (likely(value.ns < READ_ONCE(mcpu->interruption_threshold_ns)))
 		return;
+	/* The task can have made a record of its own before this was seen to be over. */
+	now = max(interruption->end_ns, mcpu->latest_record_ns);
 	record_outlier(mcpu, counters, interruption, now);
 	alert_outlier(mcpu, interruption, now);
 }
@@ -229,14 +230,22 @@ static void count_one(struct latmon_monitor_cpu *mcpu,
 static void count_interruption(const struct latmon_interruption *interruption)
 {
 	struct latmon_cpu *cpu = this_cpu_ptr(&latmon_cpus);
+	struct latmon_slot *slot =
+		likely(cpu->task == current) ? cpu->slot : latmon_table_get(&latmon_tasks, current);
 	struct latmon_monitor_cpu *mcpu;
 
+	/* As for its waits: it could have no row, and rows add up to their CPUs. */
+	if (unlikely(!slot)) {
+		if (latmon_task_can_stall(current))
+			latmon_count_untracked(cpu);
+		return;
+	}
 	latmon_read_lock(cpu);
 	latmon_for_each_monitor_cpu(mcpu, cpu)
 		if (mcpu->interruptions && interruption->start_ns >= mcpu->since_ns &&
 		    (mcpu->interrupts_any || current->prio < MAX_RT_PRIO) &&
-		    latmon_filter_passes_user(mcpu->filter, current, latmon_current_slot()))
-			count_one(mcpu, interruption);
+		    latmon_filter_passes_user(mcpu->filter, current, slot))
+			count_one(mcpu, slot, interruption);
 	latmon_read_unlock(cpu);
 }
 

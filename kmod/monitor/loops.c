@@ -162,7 +162,7 @@ void latmon_thread_count(struct latmon_monitor_cpu *mcpu, struct latmon_thread *
 	row = row_of(counters->loops, thread, monitor->pid_ns);
 	if (row) {
 		latmon_identity_refresh(&row->task, current);
-		latmon_identity_tidy_name(row->task.comm);
+		latmon_identity_tidy(&row->task);
 		latmon_hist_add(&row->hist, latmon_bucket(ns) / 4, ns);
 		row->periodic += latmon_cadence_add(&thread->cadence, stage->release_ns);
 		row->period_ns = latmon_cadence_ns(&thread->cadence);

@@ -19,7 +19,7 @@
 	 LATMON_CONFIG_SPARE_IDLE | LATMON_CONFIG_STOLEN | LATMON_CONFIG_STALLS |    \
 	 LATMON_CONFIG_STARTUP | LATMON_CONFIG_INTERRUPTIONS | LATMON_CONFIG_NOISE | \
 	 LATMON_CONFIG_CYCLES | LATMON_CONFIG_PIPELINE | LATMON_CONFIG_LOOP_CALL |   \
-	 LATMON_CONFIG_REQUESTS)
+	 LATMON_CONFIG_REQUESTS | LATMON_CONFIG_TOTALS)
 
 /* Under latmon_control_lock. */
 static unsigned long open_indexes;
@@ -140,6 +140,7 @@ static int prepare(struct latmon_monitor *monitor)
 	const u32 flags = monitor->config.flags;
 
 	monitor->causes = flags & LATMON_CONFIG_CAUSES;
+	monitor->totals = flags & LATMON_CONFIG_TOTALS;
 	monitor->knows_stolen = flags & LATMON_CONFIG_STOLEN;
 	monitor->samples = flags & LATMON_CONFIG_SAMPLES;
 	monitor->switches = flags & LATMON_CONFIG_SWITCHES;

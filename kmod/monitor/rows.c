@@ -124,32 +124,23 @@ static void add_shared(struct latmon_row *row, enum latmon_series series, u64 ns
 }
 
 /* A task's own row needs no atomics, but gets here only for its first wait. */
-void latmon_rows_add_anew(struct latmon_rows *rows, u16 *hint, struct task_struct *task,
-			  enum latmon_series series, u64 wait_ns, u64 delay_ns)
+struct latmon_row *latmon_rows_add_anew(struct latmon_rows *rows, u16 *hint,
+					struct task_struct *task, enum latmon_series series,
+					u64 wait_ns, u64 delay_ns)
 {
 	struct latmon_row *row = take_row(rows, hint, task);
 
 	add_shared(row, latmon_wait_series(series), wait_ns);
 	if (series == LATMON_SERIES_TIMER_DELAY)
 		add_shared(row, series, delay_ns);
-}
-
-struct latmon_row *latmon_rows_add_later(struct latmon_rows *rows, u16 *hint,
-					 struct task_struct *task, enum latmon_series series,
-					 u64 ns)
-{
-	struct latmon_row *row = &rows->tasks[*hint];
-
-	if (!latmon_row_is_of(row, task))
-		row = take_row(rows, hint, task);
-	add_shared(row, series, ns);
 	return row;
 }
 
 void latmon_rows_add_stall(struct latmon_rows *rows, u16 *hint, struct task_struct *task,
 			   enum latmon_cause_type reason, u64 reason_ns, u64 ns)
 {
-	struct latmon_row *row = latmon_rows_add_later(rows, hint, task, LATMON_SERIES_STALL, ns);
+	struct latmon_row *row =
+		latmon_rows_add_later(rows, hint, task, LATMON_SERIES_STALL, latmon_value_of(ns));
 
 	atomic64_add(reason_ns, (atomic64_t *)&row->stall_ns[reason - LATMON_FIRST_REASON]);
 }
@@ -180,7 +171,7 @@ const struct latmon_row *latmon_rows_export(struct latmon_rows *rows, u32 index)
 {
 	struct latmon_row *row = row_at(rows, index);
 
-	latmon_identity_tidy_name(row->task.comm);
+	latmon_identity_tidy(&row->task);
 	return row;
 }
 

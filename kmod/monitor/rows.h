@@ -34,17 +34,13 @@ const struct latmon_row *latmon_rows_export(struct latmon_rows *rows, u32 index)
 
 /*
  * For a task whose hint is stale: it takes a row, or else shares its cgroup's. A wait in
- * LATMON_SERIES_TIMER_DELAY also counts as a wakeup.
+ * LATMON_SERIES_TIMER_DELAY also counts as a wakeup. Returns the row.
  */
-void latmon_rows_add_anew(struct latmon_rows *rows, u16 *hint, struct task_struct *task,
-			  enum latmon_series series, u64 wait_ns, u64 delay_ns);
+struct latmon_row *latmon_rows_add_anew(struct latmon_rows *rows, u16 *hint,
+					struct task_struct *task, enum latmon_series series,
+					u64 wait_ns, u64 delay_ns);
 
-/* For a series from LATMON_SERIES on. @hint is the task's own. Returns the row. */
-struct latmon_row *latmon_rows_add_later(struct latmon_rows *rows, u16 *hint,
-					 struct task_struct *task, enum latmon_series series,
-					 u64 ns);
-
-/* Likewise. @reason_ns is the part of the stall before the waking. */
+/* @hint is the task's own. @reason_ns is the part of the stall before the waking. */
 void latmon_rows_add_stall(struct latmon_rows *rows, u16 *hint, struct task_struct *task,
 			   enum latmon_cause_type reason, u64 reason_ns, u64 ns);
 
@@ -72,7 +68,7 @@ static __always_inline bool latmon_row_is_of(const struct latmon_row *row, struc
 static __always_inline void latmon_row_add(struct latmon_row *row, enum latmon_series series,
 					   struct latmon_value value)
 {
-	latmon_hist_add(&row->hist[series], latmon_row_bucket(value.bucket), value.ns);
+	latmon_hist_add(LATMON_HIST(row, series), latmon_row_bucket(value.bucket), value.ns);
 }
 
 /* As latmon_rows_add_anew(), for any task. @hint is the task's own. */
@@ -92,6 +88,20 @@ static __always_inline void latmon_rows_add(struct latmon_rows *rows, u16 *hint,
 	latmon_row_add(row, latmon_wait_series(series), wait);
 	if (series == LATMON_SERIES_TIMER_DELAY)
 		latmon_row_add(row, series, delay);
+}
+
+/* The same for a series from LATMON_SERIES on. Returns the row. */
+static __always_inline struct latmon_row *latmon_rows_add_later(struct latmon_rows *rows, u16 *hint,
+								struct task_struct *task,
+								enum latmon_series series,
+								struct latmon_value value)
+{
+	struct latmon_row *row = &rows->tasks[*hint];
+
+	if (unlikely(!latmon_row_is_of(row, task)))
+		return latmon_rows_add_anew(rows, hint, task, series, value.ns, value.ns);
+	latmon_row_add(row, series, value);
+	return row;
 }
 
 #endif /* _LATMON_ROWS_H */

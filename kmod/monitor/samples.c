@@ -142,7 +142,9 @@ void latmon_samples_switch(struct latmon_monitor_cpu *mcpu, struct task_struct *
 		return;
 	long_sleep_of(mcpu, slot)->owner = next->start_time;
 	long_sleep_of(mcpu, slot)->ns = off_cpu_ns;
-	if (!latmon_filter_passes(mcpu->filter, next, slot))
+	/* The reader's own rests would be most of the copies, and each record would end the next. */
+	if (!latmon_filter_passes(mcpu->filter, next, slot) ||
+	    (mcpu->stack_copies && task_tgid(next) == mcpu->monitor->owner.pid))
 		return;
 	mcpu->samples.sleeper = next;
 	mcpu->samples.slept_ns = off_cpu_ns;

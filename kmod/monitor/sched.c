@@ -10,6 +10,7 @@
 #include "monitor/events.h"
 #include "monitor/filter.h"
 #include "monitor/rows.h"
+#include "trace/interrupted.h"
 #include "trace/sched.h"
 
 /* As OPTIMIZER_HIDE_VAR(), and the compiler must also take @var to change whenever @on does. */
@@ -37,7 +38,7 @@ static __always_inline void count_wait(struct latmon_monitor_cpu *mcpu, struct l
 	counters = READ_ONCE(mcpu->counters);
 	latmon_counters_add(counters, latmon_wait_series(series), wait);
 	if (series == LATMON_SERIES_TIMER_DELAY) {
-		delay = latmon_value_of(wait.ns + latmon_wait_timer_late(slot));
+		delay = latmon_value_of(wait.ns + latmon_wait_due_to_waking(slot));
 		latmon_counters_add(counters, series, delay);
 		if (counters->microseconds)
 			latmon_microseconds_add(counters->microseconds, delay.ns);
@@ -68,7 +69,7 @@ static __always_inline void end_wait(struct latmon_cpu *cpu, struct latmon_slot 
 		latmon_read_lock(cpu);
 		latmon_for_each_monitor_cpu(mcpu, cpu)
 			count_wait(mcpu, slot, task, series, min(start_ns, now), now);
-		latmon_read_unlock(this_cpu_ptr(&latmon_cpus));
+		latmon_read_unlock_this_cpu();
 	}
 }
 
@@ -102,8 +103,12 @@ static __always_inline void probe_switch(struct task_struct *prev, struct task_s
 
 	if (trace)
 		latmon_sched_end_run(trace, prev, next, now);
-	if (unlikely(READ_ONCE(cpu->switch_work)))
-		latmon_switches_feed(prev, next, now);
+	if (unlikely(READ_ONCE(cpu->switch_work))) {
+		if (READ_ONCE(cpu->interrupted))
+			latmon_interrupted_flush();
+		if (READ_ONCE(cpu->streams) || cpu->followed)
+			latmon_switches_feed(prev, next, now);
+	}
 	if (latmon_sched_switch_out(cpu, prev, prev_state, now) && unlikely(cpu->stopped_samplers))
 		latmon_samplers_restart(cpu, now);
 	switch_in(cpu, next, now);

@@ -31,8 +31,8 @@ struct latmon_stack_copies {
 	struct latmon_log log; /* of struct copy */
 	u64 next;	       /* the position of the next copy */
 	u64 reach;	       /* nothing has been written from this position on */
-	u32 size;	       /* of @bytes; a power of two */
-	u8 *bytes;
+	u32 size;	       /* of the bytes; a power of two */
+	u8 **pages;	       /* where the kernel's direct mapping has each page of the bytes */
 	struct copy entries[];
 };
 
@@ -44,7 +44,8 @@ static size_t bytes_size(const struct latmon_monitor *monitor)
 static size_t bytes_offset(size_t size)
 {
 	return PAGE_ALIGN(sizeof(struct latmon_stack_copies) +
-			  size / TYPICAL_SIZE * sizeof(struct copy));
+			  size / TYPICAL_SIZE * sizeof(struct copy) +
+			  size / PAGE_SIZE * sizeof(u8 *));
 }
 
 size_t latmon_stack_copies_memory(const struct latmon_monitor *monitor)
@@ -57,15 +58,26 @@ struct latmon_stack_copies *latmon_stack_copies_create(const struct latmon_monit
 {
 	struct latmon_stack_copies *copies =
 		vzalloc_node(latmon_stack_copies_memory(monitor), cpu_to_node(cpu));
+	unsigned int i;
 
 	if (!copies)
 		return NULL;
 	copies->size = bytes_size(monitor);
-	copies->bytes = (void *)copies + bytes_offset(copies->size);
 	copies->log = (struct latmon_log){ .entries = copies->entries,
 					   .capacity = copies->size / TYPICAL_SIZE,
 					   .entry_size = sizeof(struct copy) };
+	copies->pages = (u8 **)&copies->entries[copies->log.capacity];
+	/* Given an address from vmalloc, hardened usercopy takes a lock on some kernels. */
+	for (i = 0; i < copies->size / PAGE_SIZE; i++)
+		copies->pages[i] = page_address(vmalloc_to_page(
+			(void *)copies + bytes_offset(copies->size) + i * PAGE_SIZE));
 	return copies;
+}
+
+static u8 *byte_at(const struct latmon_stack_copies *copies, u64 position)
+{
+	return copies->pages[(position & (copies->size - 1)) / PAGE_SIZE] +
+	       offset_in_page(position);
 }
 
 /* The first thread's stack ends at its arguments, and libc puts another's TLS on top of its own. */
@@ -81,12 +93,10 @@ static u32 copy_bytes(struct latmon_stack_copies *copies, u64 sp, u32 size)
 	u32 done, part;
 
 	for (done = 0; done < size; done += part) {
-		u8 *to = copies->bytes + ((copies->next + done) & (copies->size - 1));
+		u8 *to = byte_at(copies, copies->next + done);
 
 		part = min_t(u32, size - done,
 			     PAGE_SIZE - max(offset_in_page(to), offset_in_page(sp + done)));
-		/* Given an address from vmalloc, hardened usercopy takes a lock on some kernels. */
-		to = page_address(vmalloc_to_page(to)) + offset_in_page(to);
 		if (!latmon_peek_user(to, u64_to_user_ptr(sp + done), part))
 			break;
 	}
@@ -166,13 +176,16 @@ static int give(const struct latmon_stack_copies *copies, const struct copy *cop
 		struct latmon_stack_copy *request)
 {
 	const u32 size = min(copy->size, request->buffer_size);
-	const u32 offset = copy->position & (copies->size - 1);
-	const u32 first = min(size, copies->size - offset);
 	u8 __user *buffer = u64_to_user_ptr(request->buffer);
+	u32 done, part;
 
-	if (copy_to_user(buffer, copies->bytes + offset, first) ||
-	    copy_to_user(buffer + first, copies->bytes, size - first))
-		return -EFAULT;
+	for (done = 0; done < size; done += part) {
+		const u8 *from = byte_at(copies, copy->position + done);
+
+		part = min_t(u32, size - done, PAGE_SIZE - offset_in_page(from));
+		if (copy_to_user(buffer + done, from, part))
+			return -EFAULT;
+	}
 	/* Whatever overwrote them was this reader's to see, too. Pairs with latmon_log_append(). */
 	smp_rmb();
 	if (READ_ONCE(copies->reach) - copy->position > copies->size)
@@ -185,15 +198,28 @@ static int give(const struct latmon_stack_copies *copies, const struct copy *cop
 	return 0;
 }
 
+static bool matches(const struct copy *copy, const struct latmon_stack_copy *request)
+{
+	return copy->time_ns <= request->to_ns && copy->time_ns >= request->from_ns &&
+	       copy->tid == request->tid && copy->ip == request->ip;
+}
+
 static int find(const struct latmon_monitor_cpu *mcpu, struct latmon_stack_copy *request)
 {
 	const struct latmon_stack_copies *copies = mcpu ? mcpu->stack_copies : NULL;
-	u64 index = copies ? latmon_log_count(&copies->log) : 0;
+	const u64 count = copies ? latmon_log_count(&copies->log) : 0;
 	struct copy copy;
+	u64 index;
 
-	while (index-- && latmon_log_read(&copies->log, index, &copy, sizeof(copy)))
-		if (copy.time_ns <= request->to_ns && copy.time_ns >= request->from_ns &&
-		    copy.tid == request->tid && copy.ip == request->ip)
+	/* The copies are nearly in order of time, and a profile asks for each by its own. */
+	if (count && request->from_ns == request->to_ns) {
+		index = latmon_log_find(&copies->log, count, request->to_ns);
+		if (index < count && latmon_log_read(&copies->log, index, &copy, sizeof(copy)) &&
+		    matches(&copy, request))
+			return give(copies, &copy, request);
+	}
+	for (index = count; index-- && latmon_log_read(&copies->log, index, &copy, sizeof(copy));)
+		if (matches(&copy, request))
 			return give(copies, &copy, request);
 	return -ENOENT;
 }

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The stream of every switch, which samples, system calls, cycles and interruptions also follow. */
+/* The stream of every switch, which samples, system calls and cycles also follow. */
 #include <linux/cpu.h>
 
 #include "compat.h"
 #include "monitor/cycles.h"
 #include "monitor/events.h"
 #include "monitor/filter.h"
-#include "trace/interrupted.h"
 
 /* A switch, before it has changed either slot. A task that has none has NULL. */
 struct switch_args {
@@ -68,7 +67,7 @@ static u32 fill_wait(struct latmon_switch *record, const struct latmon_monitor_c
 static __always_inline void fill_task(struct latmon_task *id, struct task_struct *task)
 {
 	latmon_identity_capture(id, task);
-	latmon_identity_tidy_name(id->comm);
+	latmon_identity_tidy(id);
 	id->reserved = 0;
 }
 
@@ -149,8 +148,6 @@ void latmon_switches_feed(struct task_struct *prev, struct task_struct *next, u6
 	struct latmon_cpu *cpu = this_cpu_ptr(&latmon_cpus);
 	struct latmon_monitor_cpu *mcpu;
 
-	if (unlikely(READ_ONCE(cpu->interrupted)))
-		latmon_interrupted_flush();
 	if (cpu->followed)
 		latmon_cycles_switch_out(prev, args.prev_slot, now);
 	if (!READ_ONCE(cpu->streams))

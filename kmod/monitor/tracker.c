@@ -37,15 +37,18 @@ static int start_waits(void)
 		return err;
 	latmon_timers_reset();
 	err = latmon_probes_register(wait_probes);
-	if (err)
+	if (err) {
 		latmon_tasks_destroy();
-	else
-		latmon_timers_forget_past();
-	return err;
+		return err;
+	}
+	latmon_clock_set_wanted(true);
+	latmon_timers_forget_past();
+	return 0;
 }
 
 static void stop_waits(void)
 {
+	latmon_clock_set_wanted(false);
 	latmon_probes_unregister(wait_probes);
 	latmon_tasks_destroy();
 }

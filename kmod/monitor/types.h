@@ -215,6 +215,7 @@ struct latmon_monitor {
 
 	/* Set when it starts. */
 	bool causes;
+	bool totals;
 	bool stacks;	   /* of the kernel */
 	bool knows_stolen; /* LATMON_CONFIG_STOLEN; read() sets it later too */
 	bool samples;

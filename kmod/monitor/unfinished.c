@@ -261,7 +261,7 @@ static void add_record(struct latmon_unfinished *unfinished, struct latmon_monit
 	record->wait.flags |= LATMON_WAIT_UNFINISHED;
 	delay.brief = unfinished->count >= FULL_WALKS;
 	unfinished->count++;
-	if (monitor->causes) {
+	if (monitor->causes && (unfinished->count == 1 || !monitor->totals)) {
 		rt_mutex_lock(&monitor->explainer_lock);
 		latmon_wait_record_explain(&record->wait, (struct latmon_recipient){ monitor },
 					   latmon_explain(monitor->explainer, &delay));

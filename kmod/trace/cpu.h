@@ -3,8 +3,9 @@
 #ifndef _LATMON_CPU_H
 #define _LATMON_CPU_H
 
-#include <linux/ktime.h>
 #include <linux/percpu.h>
+
+#include "trace/clock.h"
 
 struct latmon_cpu_trace;
 struct latmon_slot;
@@ -30,12 +31,6 @@ struct latmon_cpu {
 
 DECLARE_PER_CPU_ALIGNED(struct latmon_cpu, latmon_cpus);
 
-/* CLOCK_MONOTONIC, and safe under any lock. */
-static __always_inline u64 latmon_now(void)
-{
-	return ktime_get_mono_fast_ns();
-}
-
 /*
  * Probes and timers touch a monitor only between this and latmon_read_unlock(), with interrupts
  * off. To take something away from them, unlink it and call latmon_synchronize_cpu().
@@ -54,6 +49,18 @@ static __always_inline void latmon_read_unlock(struct latmon_cpu *cpu)
 {
 	/* Finish all accesses first. Pairs with the acquires in latmon_synchronize_cpu(). */
 	smp_store_release(&cpu->read_seq, cpu->read_seq + 1);
+}
+
+/* The same for this CPU, without a register to hold its address meanwhile. */
+static __always_inline void latmon_read_unlock_this_cpu(void)
+{
+#ifdef CONFIG_X86
+	/* Here a plain store is a release. */
+	barrier();
+	__this_cpu_inc(latmon_cpus.read_seq);
+#else
+	latmon_read_unlock(this_cpu_ptr(&latmon_cpus));
+#endif
 }
 
 void latmon_synchronize_cpu(unsigned int cpu);

@@ -25,11 +25,12 @@ static __always_inline u64 latmon_cgroup_id(struct task_struct *task)
 static __always_inline void latmon_identity_refresh(struct latmon_task *id,
 						    const struct task_struct *task)
 {
+	const int prio = task->prio;
+
 	memcpy(id->comm, task->comm, LATMON_COMM_LEN);
-	id->prio = task->prio;
+	id->prio = prio;
 	id->policy = task->policy;
-	/* The two change one after the other, and this may not hold their lock. */
-	id->boost = max(task->normal_prio - id->prio, 0);
+	id->boost = task->normal_prio - prio;
 }
 
 /* With the ids of the initial namespace. Not fit for user space until it is exported. */
@@ -69,6 +70,13 @@ static __always_inline void latmon_identity_tidy_name(char name[LATMON_COMM_LEN]
 		name[LATMON_COMM_LEN - 1] = '\0';
 }
 
+/* The two priorities change one after the other, so their difference may have been negative. */
+static __always_inline void latmon_identity_tidy(struct latmon_task *id)
+{
+	latmon_identity_tidy_name(id->comm);
+	id->boost = max_t(s16, id->boost, 0);
+}
+
 /* The id that the current task knows @pid by, or LATMON_NONE. Not for probes. */
 u32 latmon_identity_local_id(struct pid *pid);
 
@@ -88,7 +96,7 @@ static __always_inline void latmon_identity_export(struct latmon_task *id, struc
 						   u64 seen_ns)
 {
 	latmon_identity_translate(&id->tid, &id->pid, ns, seen_ns);
-	latmon_identity_tidy_name(id->comm);
+	latmon_identity_tidy(id);
 }
 
 #endif /* _LATMON_IDENTITY_H */

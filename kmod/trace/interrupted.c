@@ -6,9 +6,6 @@
  */
 #include <linux/interrupt.h>
 #include <trace/events/timer.h>
-#ifdef CONFIG_X86
-#include <trace/events/tlb.h>
-#endif
 #ifdef LATMON_HAVE_IPI_FUNCTIONS
 #include <trace/events/csd.h>
 #endif
@@ -61,16 +58,23 @@ static bool measures_current(const struct latmon_interrupted *state)
 	       (current->prio < MAX_RT_PRIO || READ_ONCE(state->wish.any_task));
 }
 
-static void report_piece(const struct latmon_interrupted *state, const struct latmon_piece *piece)
+static noinline void report_noise(const struct latmon_interrupted *state,
+				  const struct latmon_piece *piece)
 {
 	const struct latmon_noise noise = { *piece, 1, piece->ns,
 					    state->has_sender ? &state->sender : NULL };
 
-	if (READ_ONCE(state->wish.noise))
-		sink->noise(&noise);
+	sink->noise(&noise);
 }
 
-static void end_open(struct latmon_interrupted *state)
+static __always_inline void report_piece(const struct latmon_interrupted *state,
+					 const struct latmon_piece *piece)
+{
+	if (unlikely(READ_ONCE(state->wish.noise)))
+		report_noise(state, piece);
+}
+
+static __always_inline void end_open(struct latmon_interrupted *state)
 {
 	if (state->open.count)
 		sink->end(&state->open);
@@ -143,8 +147,10 @@ void latmon_interrupted_enter(u32 type, u32 name, bool nested, bool ipi, u64 now
 	struct latmon_interruption *open = &state->open;
 
 	state->has_sender = false;
-	if (ipi)
+	if (ipi) {
 		take_sender(state);
+		state->shootdowns = latmon_tlb_shootdowns();
+	}
 	/* The probes were gone before the handler that it was in had ended. */
 	if (!nested && open->depth)
 		latmon_interruption_clear(open);
@@ -175,21 +181,41 @@ static bool softirq_follows(struct latmon_interrupted *state, const struct latmo
 	return state->softirqs;
 }
 
+/*
+ * Within an IPI. A shootdown gets the same name whether or not the kernel shows its function. The
+ * tracepoint for it would also cost each switch of address spaces.
+ */
+static void notice_shootdown(struct latmon_interrupted *state)
+{
+	struct latmon_handler *handler = latmon_handler_of(&state->open);
+
+	if (state->shootdowns == latmon_tlb_shootdowns() || !handler)
+		return;
+	state->shootdowns = latmon_tlb_shootdowns();
+	handler->callback = NULL;
+	if (!handler->longest.callback)
+		handler->longest.name = LATMON_NAME_TLB_SHOOTDOWN;
+}
+
 bool latmon_interrupted_exit(u32 type, u64 now)
 {
 	struct latmon_interrupted *state = this_cpu_ptr(&latmon_interrupted);
 	struct latmon_interruption *open = &state->open;
 	const struct latmon_handler *handler = latmon_handler_of(open);
-	struct latmon_piece piece;
 
-	if ((handler && handler->longest.type != type) || !latmon_handler_exit(open, now, &piece))
+	if (handler && handler->longest.type != type)
 		return false;
-	report_piece(state, &piece);
+	if (handler && (handler->longest.name == LATMON_NAME_CALL_FUNCTION ||
+			handler->longest.name == LATMON_NAME_CALL_FUNCTION_SINGLE))
+		notice_shootdown(state);
+	if (!latmon_handler_exit(open, now, &state->ended))
+		return false;
+	report_piece(state, &state->ended);
 	state->has_sender = false;
 	if (open->depth)
 		return false;
 	state->until_ns = now + LATMON_MIN_STAY_NS;
-	if (softirq_follows(state, &piece))
+	if (softirq_follows(state, &state->ended))
 		return false;
 	if (open->end_ns - open->start_ns >= READ_ONCE(state->wish.threshold_ns) &&
 	    open->rounds < STORM_ROUNDS)
@@ -198,18 +224,25 @@ bool latmon_interrupted_exit(u32 type, u64 now)
 	return false;
 }
 
-void latmon_interrupted_callback(const void *callback, const void *key)
+void latmon_interrupted_callback_enter(const void *callback, const void *key)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	latmon_callback_enter(&this_cpu_ptr(&latmon_interrupted)->open, callback, key,
+			      latmon_now());
+	local_irq_restore(flags);
+}
+
+void latmon_interrupted_callback_exit(const void *key)
 {
 	struct latmon_interrupted *state;
-	struct latmon_piece piece;
 	unsigned long flags;
 
 	local_irq_save(flags);
 	state = this_cpu_ptr(&latmon_interrupted);
-	if (callback)
-		latmon_callback_enter(&state->open, callback, key, latmon_now());
-	else if (latmon_callback_exit(&state->open, key, latmon_now(), &piece))
-		report_piece(state, &piece);
+	if (latmon_callback_exit(&state->open, key, latmon_now(), &state->ended))
+		report_piece(state, &state->ended);
 	local_irq_restore(flags);
 }
 
@@ -241,40 +274,30 @@ void latmon_interrupted_nmi(u64 ns)
 static void probe_timer_entry(void *data, struct timer_list *timer, unsigned long base)
 {
 	if (latmon_in_interruption())
-		latmon_interrupted_callback(timer->function, timer);
+		latmon_interrupted_callback_enter(timer->function, timer);
 }
 
 static void probe_timer_exit(void *data, struct timer_list *timer)
 {
 	if (latmon_in_interruption())
-		latmon_interrupted_callback(NULL, timer);
+		latmon_interrupted_callback_exit(timer);
 }
 
 #ifdef LATMON_HAVE_IPI_FUNCTIONS
 static void probe_function_entry(void *data, smp_call_func_t function, call_single_data_t *csd)
 {
-	if (latmon_in_interruption() && in_hardirq())
-		latmon_interrupted_callback(function, function);
+	if (!latmon_in_interruption() || !in_hardirq())
+		return;
+	__this_cpu_write(latmon_interrupted.shootdowns, latmon_tlb_shootdowns());
+	latmon_interrupted_callback_enter(function, function);
 }
 
 static void probe_function_exit(void *data, smp_call_func_t function, call_single_data_t *csd)
 {
-	if (latmon_in_interruption() && in_hardirq())
-		latmon_interrupted_callback(NULL, function);
-}
-#endif
-
-#ifdef CONFIG_X86
-/* With interrupts off. It gets the same name whether or not the kernel shows its function. */
-static void probe_tlb_flush(void *data, int reason, unsigned long pages)
-{
-	struct latmon_handler *handler = latmon_handler_of(&raw_cpu_ptr(&latmon_interrupted)->open);
-
-	if (reason != TLB_REMOTE_SHOOTDOWN || !in_hardirq() || !handler)
+	if (!latmon_in_interruption() || !in_hardirq())
 		return;
-	handler->callback = NULL;
-	if (!handler->longest.callback)
-		handler->longest.name = LATMON_NAME_TLB_SHOOTDOWN;
+	notice_shootdown(this_cpu_ptr(&latmon_interrupted));
+	latmon_interrupted_callback_exit(function);
 }
 #endif
 
@@ -285,9 +308,6 @@ const struct latmon_probe latmon_interruption_probes[] = {
 #ifdef LATMON_HAVE_IPI_FUNCTIONS
 	{ LATMON_PROBE(csd_function_exit, probe_function_exit) },
 	{ LATMON_PROBE(csd_function_entry, probe_function_entry) },
-#endif
-#ifdef CONFIG_X86
-	{ LATMON_PROBE(tlb_flush, probe_tlb_flush) },
 #endif
 	{},
 };

@@ -3,6 +3,8 @@
 #ifndef _LATMON_INTERRUPTED_H
 #define _LATMON_INTERRUPTED_H
 
+#include <linux/sched.h>
+
 #include "core/interruption.h"
 #include "trace/cpu.h"
 #include "trace/probes.h"
@@ -46,8 +48,10 @@ struct latmon_interrupted {
 	bool wanted;
 	struct latmon_interruption open;
 	struct latmon_interruption_wish wish;
-	u64 until_ns; /* a handler that begins by then carries @open on */
-	u32 softirqs; /* a bit for each that is known to follow */
+	u64 until_ns;		   /* a handler that begins by then carries @open on */
+	u32 softirqs;		   /* a bit for each that is known to follow */
+	unsigned int shootdowns;   /* the CPU's count, when the latest IPI or its function began */
+	struct latmon_piece ended; /* the latest; on the stack it would need a canary */
 	struct latmon_nmis nmis;
 	bool has_sender; /* the outermost hard interrupt is an IPI from @sender */
 	struct latmon_task sender;
@@ -73,12 +77,16 @@ void latmon_interrupted_flush(void);
 
 void latmon_interrupted_nmi(u64 ns);
 
-/* In any context. A NULL @callback ends the one that began with @key. */
-void latmon_interrupted_callback(const void *callback, const void *key);
+/* In any context. The second ends the one that began with @key. */
+void latmon_interrupted_callback_enter(const void *callback, const void *key);
+void latmon_interrupted_callback_exit(const void *key);
 
+/* Whether latmon_interrupted_enter() may have anything to do. */
 static __always_inline bool latmon_interruptions_wanted(void)
 {
-	return unlikely(this_cpu_read(latmon_interrupted.wanted));
+	return unlikely(this_cpu_read(latmon_interrupted.wanted)) &&
+	       (current->prio < MAX_RT_PRIO || this_cpu_read(latmon_interrupted.wish.any_task) ||
+		this_cpu_read(latmon_cpus.interrupted));
 }
 
 static __always_inline bool latmon_in_interruption(void)

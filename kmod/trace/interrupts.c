@@ -20,7 +20,7 @@
 #include "trace/timers.h"
 
 /* On arm64 a pseudo-NMI has the same tracepoints, and could land in the middle of a probe. */
-static struct latmon_cpu_trace *this_trace(void)
+static __always_inline struct latmon_cpu_trace *this_trace(void)
 {
 	return in_nmi() ? NULL : latmon_cpu_trace_of(this_cpu_ptr(&latmon_cpus));
 }
@@ -30,7 +30,7 @@ static struct latmon_cpu_trace *this_trace(void)
  * away. The first one to get through may be an IPI, which saves no registers. The timer's follows
  * at the same place.
  */
-static void note_masking(struct latmon_cpu_trace *trace, struct pt_regs *regs, u64 now)
+static noinline void note_masking(struct latmon_cpu_trace *trace, struct pt_regs *regs, u64 now)
 {
 	struct latmon_history *history = &trace->history;
 	const u64 due_ns = latmon_timers_next_due(now);
@@ -60,7 +60,7 @@ static bool is_ipi_vector(u32 name)
 	return name >= LATMON_NAME_RESCHEDULE && name <= LATMON_NAME_IRQ_WORK;
 }
 
-static void enter_irq(struct latmon_cpu_trace *trace, u32 name, bool may_request)
+static __always_inline void enter_irq(struct latmon_cpu_trace *trace, u32 name, bool may_request)
 {
 	const u64 now = latmon_now();
 
@@ -76,7 +76,9 @@ static void enter_irq(struct latmon_cpu_trace *trace, u32 name, bool may_request
 		if (current->pid) {
 			const struct latmon_cpu *cpu = this_cpu_ptr(&latmon_cpus);
 
-			note_masking(trace, get_irq_regs(), now);
+			if (unlikely(trace->masked ||
+				     latmon_timers_may_be_due_by(now - LATMON_MIN_STAY_NS)))
+				note_masking(trace, get_irq_regs(), now);
 			if (unlikely(cpu->task != current ||
 				     READ_ONCE(cpu->slot->policy) != current->policy))
 				latmon_holder_interrupt(now);
@@ -94,7 +96,7 @@ static __always_inline void exit_interruption(u32 type, u64 now)
 		latmon_interrupted_flush();
 }
 
-static void exit_irq(void)
+static __always_inline void exit_irq(void)
 {
 	struct latmon_cpu_trace *trace = this_trace();
 	u64 now;
@@ -182,34 +184,35 @@ static void probe_nmi(void *data, void *handler, s64 length_ns, int handled)
 
 /* On PREEMPT_RT a softirq is preemptible work that a thread does, and that thread is the cause. */
 #ifndef CONFIG_PREEMPT_RT
-static void note_softirq(u32 name)
-{
-	struct latmon_cpu_trace *trace;
-	unsigned long flags;
-	u64 now;
-
-	local_irq_save(flags);
-	trace = this_trace();
-	now = latmon_now();
-	if (trace && name) {
-		if (latmon_interruptions_wanted())
-			latmon_interrupted_enter(LATMON_CAUSE_SOFTIRQ, name, false, false, now);
-		latmon_history_softirq_enter(&trace->history, name, now);
-	} else if (trace) {
-		latmon_history_softirq_exit(&trace->history, now);
-		exit_interruption(LATMON_CAUSE_SOFTIRQ, now);
-	}
-	local_irq_restore(flags);
-}
-
+/* Both are called with interrupts on, and never in an NMI. */
 static void probe_softirq_entry(void *data, unsigned int vector)
 {
-	note_softirq(LATMON_NAME_SOFTIRQ + vector);
+	struct latmon_cpu_trace *trace = latmon_cpu_trace_of(this_cpu_ptr(&latmon_cpus));
+	const u32 name = LATMON_NAME_SOFTIRQ + vector;
+	u64 now;
+
+	if (!trace)
+		return;
+	local_irq_disable();
+	now = latmon_now();
+	if (latmon_interruptions_wanted())
+		latmon_interrupted_enter(LATMON_CAUSE_SOFTIRQ, name, false, false, now);
+	latmon_history_softirq_enter(&trace->history, name, now);
+	local_irq_enable();
 }
 
 static void probe_softirq_exit(void *data, unsigned int vector)
 {
-	note_softirq(LATMON_NAME_NONE);
+	struct latmon_cpu_trace *trace = latmon_cpu_trace_of(this_cpu_ptr(&latmon_cpus));
+	u64 now;
+
+	if (!trace)
+		return;
+	local_irq_disable();
+	now = latmon_now();
+	latmon_history_softirq_exit(&trace->history, now);
+	exit_interruption(LATMON_CAUSE_SOFTIRQ, now);
+	local_irq_enable();
 }
 #endif
 

@@ -141,15 +141,6 @@ void latmon_resched_irq_enter(struct latmon_cpu_trace *trace, bool may_request, 
 		check_need_resched(trace, may_request, now);
 }
 
-/* With need_resched set. */
-void latmon_resched_irq_exit(struct latmon_resched *resched, u64 now)
-{
-	struct pt_regs *regs = get_irq_regs();
-
-	if (!resched->need_resched_ns && !(regs && user_mode(regs)))
-		resched->need_resched_ns = now;
-}
-
 /* Without @local it may still be in user mode, unless the request has been delivered. */
 void latmon_resched_fill_run(struct latmon_cpu_trace *trace, struct latmon_run *run, bool local)
 {

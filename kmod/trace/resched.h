@@ -3,6 +3,8 @@
 #ifndef _LATMON_RESCHED_H
 #define _LATMON_RESCHED_H
 
+#include <linux/irq.h>
+#include <linux/ptrace.h>
 #include <linux/sched.h>
 
 #include "trace/cpu_trace.h"
@@ -16,7 +18,15 @@ enum latmon_cause_type latmon_late_irq_cause(struct pt_regs *regs,
 
 /* On @trace's CPU, for the outermost hard interrupt. @may_request: it can set need_resched. */
 void latmon_resched_irq_enter(struct latmon_cpu_trace *trace, bool may_request, u64 now);
-void latmon_resched_irq_exit(struct latmon_resched *resched, u64 now);
+
+/* With need_resched set. */
+static __always_inline void latmon_resched_irq_exit(struct latmon_resched *resched, u64 now)
+{
+	struct pt_regs *regs = get_irq_regs();
+
+	if (!resched->need_resched_ns && !(regs && user_mode(regs)))
+		resched->need_resched_ns = now;
+}
 
 /* Under the lock of @trace's run queue, or on its own CPU with interrupts off. */
 void latmon_resched_queued(struct latmon_cpu_trace *trace, struct task_struct *task, u64 waking_ns,

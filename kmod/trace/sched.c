@@ -23,16 +23,17 @@ static __always_inline void note_task_waker(struct latmon_slot *slot)
 	memcpy(slot->waker_name, waker->comm, LATMON_COMM_LEN);
 }
 
-static noinline void note_interrupt_waker(struct latmon_slot *slot, u64 now)
+static __always_inline void note_interrupt_waker(struct latmon_slot *slot, u64 now)
 {
-	const struct latmon_cpu_trace *trace = latmon_cpu_trace_of(this_cpu_ptr(&latmon_cpus));
 	const u64 due_ns = latmon_timers_running_due();
+	const struct latmon_cpu_trace *trace;
 
 	if (due_ns) {
 		latmon_wait_by_timer(slot, now, due_ns, smp_processor_id());
 		slot->waker_type = LATMON_WAKER_TIMER;
 		return;
 	}
+	trace = latmon_cpu_trace_of(this_cpu_ptr(&latmon_cpus));
 	slot->waker_type = in_hardirq() ? LATMON_WAKER_IRQ : LATMON_WAKER_SOFTIRQ;
 	slot->waker_cpu = smp_processor_id();
 	slot->waker_tid = trace ? latmon_history_interrupt_name(&trace->history) : 0;
@@ -174,23 +175,31 @@ static void probe_migrate(void *data, struct task_struct *task, int dest_cpu)
 		latmon_wait_move(slot, now, task_cpu(task), out_of_quota);
 }
 
+static noinline void note_queued(struct latmon_cpu_trace *trace, struct task_struct *task,
+				 bool outranks)
+{
+	if (outranks && !latmon_task_is_out_of_runtime(task))
+		latmon_resched_queued(trace, task, latmon_waking_ns(task),
+				      task_cpu(task) == smp_processor_id());
+	if (latmon_may_wake_throttled(task))
+		latmon_throttle_queued(&trace->throttles, task);
+}
+
 /* A woken task has joined a queue, perhaps another CPU's, whose lock is held. */
 static void probe_queued(void *data, struct task_struct *task)
 {
 	const bool real_time = task->prio < MAX_RT_PRIO;
 	struct latmon_cpu_trace *trace;
+	bool outranks;
 
 	if (task == current || !(real_time || latmon_may_wake_throttled(task)))
 		return;
 	trace = latmon_task_trace(task);
 	if (!trace)
 		return;
-	if (real_time && trace->running && trace->running->prio > task->prio &&
-	    !latmon_task_is_out_of_runtime(task))
-		latmon_resched_queued(trace, task, latmon_waking_ns(task),
-				      task_cpu(task) == smp_processor_id());
-	if (latmon_may_wake_throttled(task))
-		latmon_throttle_queued(&trace->throttles, task);
+	outranks = real_time && trace->running && trace->running->prio > task->prio;
+	if (outranks || latmon_may_wake_throttled(task))
+		note_queued(trace, task, outranks);
 }
 
 /* Under the task's run-queue lock, just before it gains or loses an inherited priority. */

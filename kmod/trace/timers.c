@@ -2,69 +2,63 @@
 #include <trace/events/timer.h>
 
 #include "compat.h"
-#include "core/lateness.h"
 #include "trace/interrupted.h"
 #include "trace/resched.h"
 #include "trace/tasks.h"
 #include "trace/timers.h"
 
-/*
- * A timer whose callback is running. A hard one can interrupt a soft one, so there is one
- * of these for each. On PREEMPT_RT a soft one can also be preempted, hence the task.
- */
-struct running_timer {
-	const struct task_struct *task;
-	u64 due_ns;
-};
-
-struct cpu_timers {
-	struct running_timer hard;
-	struct running_timer soft;
-	u64 soft_done_ns; /* soft timers are only programmed again after their batch */
-	const struct hrtimer_cpu_base *base; /* not exported, so learnt from a timer */
-	struct latmon_lateness lateness;
-};
-
-static DEFINE_PER_CPU_ALIGNED(struct cpu_timers, cpu_timers);
+DEFINE_PER_CPU_ALIGNED(struct latmon_timers, latmon_timers);
 
 /* The callback of deadline tasks' timers. It is not exported, so it is learnt from one. */
 static enum hrtimer_restart (*replenish)(struct hrtimer *timer) __read_mostly;
 
-static void notice_clock_step(struct latmon_lateness *lateness, const struct hrtimer_cpu_base *base)
+static noinline void note_clock_step(struct latmon_lateness *lateness, u32 seq)
+{
+	latmon_lateness_stepped(lateness, seq, latmon_now());
+}
+
+static __always_inline void notice_clock_step(struct latmon_lateness *lateness,
+					      const struct hrtimer_cpu_base *base)
 {
 	const u32 seq = READ_ONCE(base->clock_was_set_seq);
 
 	/* Pairs with the release in latmon_lateness_stepped(). */
 	if (unlikely(smp_load_acquire(&lateness->step_seq) != seq))
-		latmon_lateness_stepped(lateness, seq, latmon_now());
+		note_clock_step(lateness, seq);
+}
+
+static bool is_steppable(const struct hrtimer *timer)
+{
+	return timer->base->clockid != CLOCK_MONOTONIC;
+}
+
+static noinline void note_arming(const struct hrtimer *timer, s64 expiry_ns)
+{
+	const struct hrtimer_cpu_base *base = timer->base->cpu_base;
+	struct latmon_timers *timers = per_cpu_ptr(&latmon_timers, base->cpu);
+
+	if (unlikely(!timers->base))
+		WRITE_ONCE(timers->base, base);
+	notice_clock_step(&timers->lateness, base);
+	latmon_lateness_armed(&timers->lateness, timer, expiry_ns, latmon_now());
 }
 
 /* Under the lock of the timer's base, which may be another CPU's. */
 static __always_inline void probe_start(const struct hrtimer *timer, enum hrtimer_mode mode)
 {
-	const struct hrtimer_cpu_base *base = timer->base->cpu_base;
-	struct cpu_timers *timers = per_cpu_ptr(&cpu_timers, base->cpu);
 	const s64 expiry_ns = latmon_timer_expiry(timer);
 
-	if (unlikely(!timers->base))
-		WRITE_ONCE(timers->base, base);
-	notice_clock_step(&timers->lateness, base);
 	/* The freezer's stalls need the expiry. */
 	if (latmon_timer_is_own(timer) && this_cpu_read(latmon_cpus.task) == current) {
 		struct latmon_slot *slot = this_cpu_read(latmon_cpus.slot);
 
 		slot->stall.timer_ns = expiry_ns;
 		slot->stall.timer_nvcsw = current->nvcsw;
+		/* Its lateness counts from the switch-out, so only a CPU's trace needs the arming. */
+		if (!READ_ONCE(latmon_cpu_traces_wanted) && !is_steppable(timer))
+			return;
 	}
-	latmon_lateness_armed(&timers->lateness, timer, expiry_ns, latmon_now());
-}
-
-/* Callbacks cannot migrate, even where they can be preempted. */
-static struct running_timer *running_timer(void)
-{
-	struct cpu_timers *timers = raw_cpu_ptr(&cpu_timers);
-
-	return in_hardirq() ? &timers->hard : &timers->soft;
+	note_arming(timer, expiry_ns);
 }
 
 /* The timer of a deadline task's next period wakes it without a tracepoint. */
@@ -87,19 +81,21 @@ static noinline void note_replenishing(struct task_struct *task, u64 expiry_ns, 
 
 static __always_inline void probe_expire_entry(struct hrtimer *timer)
 {
-	struct latmon_lateness *lateness = &raw_cpu_ptr(&cpu_timers)->lateness;
-	struct running_timer *running = running_timer();
+	struct latmon_lateness *lateness = &raw_cpu_ptr(&latmon_timers)->lateness;
+	struct latmon_running_timer *running = latmon_running_timer();
+	const bool steppable = unlikely(is_steppable(timer));
 
-	notice_clock_step(lateness, timer->base->cpu_base);
-	running->due_ns = latmon_lateness_due(lateness, timer, latmon_timer_expiry(timer),
-					      timer->base->clockid != CLOCK_MONOTONIC);
+	if (steppable)
+		notice_clock_step(lateness, timer->base->cpu_base);
+	running->due_ns =
+		latmon_lateness_due(lateness, timer, latmon_timer_expiry(timer), steppable);
 	running->task = current;
 	/* The fair server has such a timer too, but no slot; the task is only a key here. */
 	if (unlikely(latmon_timer_function(timer) == READ_ONCE(replenish)))
 		note_replenishing(container_of(timer, struct task_struct, dl.dl_timer),
 				  hrtimer_get_expires(timer), running->due_ns);
 	if (latmon_in_interruption())
-		latmon_interrupted_callback(latmon_timer_function(timer), timer);
+		latmon_interrupted_callback_enter(latmon_timer_function(timer), timer);
 }
 
 void latmon_timers_follow_replenishing(const struct hrtimer *timer)
@@ -110,11 +106,14 @@ void latmon_timers_follow_replenishing(const struct hrtimer *timer)
 
 static void probe_expire_exit(void *data, struct hrtimer *timer)
 {
-	running_timer()->task = NULL;
+	if (in_hardirq()) {
+		raw_cpu_write(latmon_timers.hard.task, NULL);
+	} else {
+		raw_cpu_write(latmon_timers.soft.task, NULL);
+		raw_cpu_write(latmon_timers.soft_done_ns, latmon_now());
+	}
 	if (latmon_in_interruption())
-		latmon_interrupted_callback(NULL, timer);
-	if (!in_hardirq())
-		raw_cpu_write(cpu_timers.soft_done_ns, latmon_now());
+		latmon_interrupted_callback_exit(timer);
 }
 
 LATMON_ADAPT_HRTIMER_START(probe_start)
@@ -134,8 +133,8 @@ void latmon_timers_reset(void)
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu) {
-		per_cpu(cpu_timers, cpu).hard.task = NULL;
-		per_cpu(cpu_timers, cpu).soft.task = NULL;
+		per_cpu(latmon_timers, cpu).hard.task = NULL;
+		per_cpu(latmon_timers, cpu).soft.task = NULL;
 	}
 }
 
@@ -146,21 +145,13 @@ void latmon_timers_forget_past(void)
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu)
-		WRITE_ONCE(per_cpu(cpu_timers, cpu).lateness.floor_ns, now);
-}
-
-/* From an interrupt or softirq: when the timer whose callback this is was due, or 0. */
-u64 latmon_timers_running_due(void)
-{
-	const struct running_timer *running = running_timer();
-
-	return running->task == current ? running->due_ns : 0;
+		WRITE_ONCE(per_cpu(latmon_timers, cpu).lateness.floor_ns, now);
 }
 
 /* On entry to an interrupt: since when the timer interrupt has been due, or else @now. */
 u64 latmon_timers_next_due(u64 now)
 {
-	struct cpu_timers *timers = this_cpu_ptr(&cpu_timers);
+	struct latmon_timers *timers = this_cpu_ptr(&latmon_timers);
 	const struct hrtimer_cpu_base *base = READ_ONCE(timers->base);
 	u64 due_ns;
 

@@ -61,6 +61,7 @@ static const char *const sight_names[SIGHTS] = {
 	FLAG(PIPELINE),
 	FLAG(LOOP_CALL),
 	FLAG(REQUESTS),
+	FLAG(TOTALS),
 	RECORD(PAD),
 	RECORD(LOST),
 	RECORD(WAIT),

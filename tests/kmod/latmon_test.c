@@ -8,7 +8,8 @@
  *
  * Reading latmon_test/await sleeps until a stall of the kind wake_preempt_off begins.
  *
- * Writing to latmon_test/warn raises a kernel warning.
+ * Writing to latmon_test/warn raises a kernel warning. Writing to latmon_test/bug commits the
+ * error of that number in enum bug, for the sanitizers to find.
  */
 #include <linux/completion.h>
 #include <linux/debugfs.h>
@@ -16,10 +17,13 @@
 #include <linux/interrupt.h>
 #include <linux/irq.h>
 #include <linux/irq_work.h>
+#include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/seq_file.h>
+#include <linux/slab.h>
 #include <linux/uaccess.h>
+#include <linux/vmalloc.h>
 
 #define MAX_STALL_US (2 * USEC_PER_SEC)
 /* How long before a timed start the writer wakes, so that its own wakeup cannot make it late. */
@@ -273,6 +277,39 @@ static const struct file_operations warn_fops = {
 	.write = warn_write,
 };
 
+enum bug {
+	BUG_USE_AFTER_KFREE,
+	BUG_KMALLOC_OVERFLOW,
+	BUG_USE_AFTER_VFREE,
+	BUG_ARRAY_INDEX
+};
+
+static int commit_bug(void *data, u64 bug)
+{
+	static struct {
+		char array[8];
+		char neighbour[8];
+	} pair;
+	size_t size = sizeof(pair.array);
+	char *memory = bug == BUG_USE_AFTER_VFREE ? vmalloc(size) : kmalloc(size, GFP_KERNEL);
+	char *alias = memory;
+
+	if (!memory)
+		return -ENOMEM;
+	/* The compiler would warn of each, or leave it out. */
+	OPTIMIZER_HIDE_VAR(alias);
+	OPTIMIZER_HIDE_VAR(size);
+	if (bug == BUG_KMALLOC_OVERFLOW)
+		WRITE_ONCE(alias[size], 1);
+	if (bug == BUG_ARRAY_INDEX)
+		pair.array[size] = READ_ONCE(pair.neighbour[0]);
+	kvfree(memory);
+	if (bug == BUG_USE_AFTER_KFREE || bug == BUG_USE_AFTER_VFREE)
+		WRITE_ONCE(alias[0], 1);
+	return 0;
+}
+DEFINE_DEBUGFS_ATTRIBUTE(bug_fops, NULL, commit_bug, "%llu\n");
+
 static int __init latmon_test_init(void)
 {
 	int err;
@@ -299,6 +336,7 @@ static int __init latmon_test_init(void)
 	debugfs_create_file("stall", 0600, directory, NULL, &stall_fops);
 	debugfs_create_file("await", 0400, directory, NULL, &await_fops);
 	debugfs_create_file("warn", 0200, directory, NULL, &warn_fops);
+	debugfs_create_file_unsafe("bug", 0200, directory, NULL, &bug_fops);
 	return 0;
 }
 
