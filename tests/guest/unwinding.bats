@@ -14,19 +14,23 @@ load profile
 		# shellcheck disable=SC2046
 		cp --parents $(ldd /usr/bin/bash | grep -o '/[^ ]*') /tmp/root
 		cp /usr/bin/bash /tmp/root/boxed
-		# A container's files can be opened only while it lasts, and the recorder shares its CPU.
-		mkfifo /tmp/root/idle
-		echo "$work; read -t 1 <>\"\${0%work}idle\" || true" >/tmp/root/work
+		echo "$work" >/tmp/root/work
 		latmon record --samples -o host.cap -- bash /tmp/root/work
 		latmon record --samples -o boxed.cap -- unshare --mount --pid --fork chroot /tmp/root /boxed /work
+		# Debian's programs for arm64 do have frame pointers.
+		latmon record --samples -o own.cap -- frameless turns=5
 		attempt denied setpriv --bounding-set -sys_ptrace,-sys_admin \
-			latmon record --samples -o denied.cap -- bash /tmp/root/work
+			latmon record --samples -o denied.cap -- frameless turns=5
 	EOF
 	view host profile
 	view boxed profile
+	view own profile
 	report denied.cap --view profile --json >limited.json
 	check '($host | share_in("bash"; "main")), ($boxed | share_in("boxed"; "main")) | at_least(0.9)'
-	check '($denied_err | mentions("CAP_SYS_PTRACE")), ($limited | share_in("bash"; "main") | below(0.5))'
+	check '($own | share_in("frameless"; "take_turns") | at_least(0.95)),
+		($limited | share_in("frameless"; "take_turns") | below(0.5))'
+	# There the register keeps what libc left in it, so the stack lacks callers but seems whole.
+	[[ $KERNEL == *-arm64 ]] || check '$denied_err | mentions("CAP_SYS_PTRACE")'
 }
 
 @test "a stall and a slow cycle of Redis have its commands in their stacks" {

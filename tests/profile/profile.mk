@@ -2,10 +2,11 @@
 # Programs to profile, and a capture of made-up samples.
 
 PLUGINS := $(addprefix $(BUILD)/tests/plugin-,one.so two.so)
-TEST_PROGRAMS += $(BUILD)/tests/latmon-subject $(BUILD)/tests/made-up-profile $(PLUGINS)
+TEST_PROGRAMS += $(addprefix $(BUILD)/tests/,latmon-subject frameless made-up-profile) $(PLUGINS)
 SUBJECT_CFLAGS = $(ALL_CFLAGS) -O1 -fno-omit-frame-pointer -fno-optimize-sibling-calls
 
-$(BUILD)/tests/latmon-subject: tests/profile/subject.c tests/profile/burn.h
+$(BUILD)/tests/frameless: SUBJECT_CFLAGS += -fomit-frame-pointer
+$(BUILD)/tests/latmon-subject $(BUILD)/tests/frameless: tests/profile/subject.c tests/profile/burn.h
 	@mkdir -p $(@D)
 	$(CC) $(SUBJECT_CFLAGS) -fPIE -pie -pthread -Wl,--build-id,-z,now -o $@ $< -ldl
 

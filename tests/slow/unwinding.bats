@@ -24,7 +24,7 @@ load ../guest/guest
 		await $perf sleeps_in $perf poll
 		start record.txt latmon record --samples -o run.cap --cgroup $SERVERS
 		redis-benchmark -q -n 6000 -c 4 -P 4 -t set,lrange_100 >/dev/null
-		for _ in {1..4}; do
+		for _ in {1..40}; do
 			exec {web}<>/dev/tcp/127.0.0.1/8080
 			printf 'GET /none HTTP/1.1\r\nHost: a\r\n\r\n%.0s' {1..1000} >&"$web" &
 			cat <&"$web" >/dev/null

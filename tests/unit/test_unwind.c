@@ -18,7 +18,7 @@
 
 static struct stack_copy copy;
 static void *truth[DEPTH];
-static int truth_depth;
+static int truth_depth, quick_steps;
 
 /* The frames end below the environment. */
 __attribute__((no_sanitize("address"))) static void take_stack(int signal __maybe_unused)
@@ -53,15 +53,23 @@ static int step_in_file(struct dl_phdr_info *file, size_t size __maybe_unused, v
 	     at++) {
 		const uint64_t offset = unwinding->address - file->dlpi_addr - at->p_vaddr;
 		struct call_frames frames = {};
+		struct unwinding quick = *unwinding;
+		struct quick_rule rule;
 		bool stepped;
 		int fd;
 
 		if (at->p_type != PT_LOAD || offset >= at->p_filesz)
 			continue;
 		fd = open(*file->dlpi_name ? file->dlpi_name : "/proc/self/exe", O_RDONLY);
-		call_frames_read(&frames, fd, &(size_t){ 0 });
+		eh_frame_open(&frames.eh, fd, &(size_t){ 0 });
 		close(fd);
+		rule = call_frames_quick_rule(&frames, offset + at->p_offset);
 		stepped = unwind_step(unwinding, &frames, offset + at->p_offset);
+		if (unwind_quickly(&quick, &rule)) {
+			assert_true(stepped && quick.address == unwinding->address &&
+				    quick.sp == unwinding->sp && quick.fp == unwinding->fp);
+			quick_steps++;
+		}
 		call_frames_clear(&frames);
 		return stepped ? 1 : -1;
 	}
@@ -82,6 +90,8 @@ TEST(it_finds_the_callers_through_libc_and_a_signal_and_says_if_the_copy_ends_fi
 	     depth < DEPTH && dl_iterate_phdr(step_in_file, &unwinding) > 0;)
 		callers[depth++] = unwinding.ip;
 	assert_true(unwinding.complete);
+	/* All but the return from the signal. */
+	assert_int_equal(quick_steps, depth - 1);
 	/* backtrace() begins with its own caller, and with its interceptor. */
 	assert_in_range(truth_depth - depth, 1, 2);
 	assert_memory_equal(callers, truth + truth_depth - depth, depth * sizeof(*callers));
@@ -94,35 +104,48 @@ TEST(it_finds_the_callers_through_libc_and_a_signal_and_says_if_the_copy_ends_fi
 
 static bool has_frames(int fd)
 {
-	struct call_frames frames = {};
+	struct eh_frame eh = {};
+	Dwarf_Frame *frame;
+	GElf_Ehdr header;
 	bool has;
 
-	call_frames_read(&frames, fd, &(size_t){ 0 });
-	has = frames.cfi;
-	call_frames_clear(&frames);
+	eh_frame_open(&eh, fd, &(size_t){ 0 });
+	/* In a position-independent program, that address is also the offset. */
+	frame = eh_frame_find(&eh, gelf_getehdr(eh.elf, &header)->e_entry);
+	has = frame;
+	free(frame);
+	eh_frame_close(&eh);
 	return has;
 }
 
-TEST(a_file_whose_rules_would_take_gigabytes_has_none)
+static Elf_Scn *find_section(Elf *elf, const char *name, GElf_Shdr *header)
+{
+	Elf_Scn *section = NULL;
+	size_t names;
+
+	elf_getshdrstrndx(elf, &names);
+	do {
+		section = elf_nextscn(elf, section);
+	} while (strcmp(elf_strptr(elf, names, gelf_getshdr(section, header)->sh_name), name) != 0);
+	return section;
+}
+
+static void spoil_rules(bool with_table)
 {
 	static const uint8_t rule[] = { DW_CFA_undefined, 0xff, 0xff, 0x7f };
 	const int fd = memfd_create("program", 0), original = open("/bin/sh", O_RDONLY);
-	Elf_Scn *section = NULL;
 	Dwarf_CFI_Entry entry;
 	GElf_Shdr header;
 	Dwarf_Off next;
 	Elf_Data *data;
-	size_t names;
 	Elf *elf;
 
 	assert_true(sendfile(fd, original, NULL, INT32_MAX) > 0 && has_frames(fd));
 	elf = elf_begin(original, ELF_C_READ, NULL);
-	elf_getshdrstrndx(elf, &names);
-	do {
-		section = elf_nextscn(elf, section);
-	} while (strcmp(elf_strptr(elf, names, gelf_getshdr(section, &header)->sh_name),
-			".eh_frame") != 0);
-	data = elf_rawdata(section, NULL);
+	find_section(elf, ".eh_frame_hdr", &header);
+	assert_int_equal(pwrite(fd, &with_table, 1, (off_t)header.sh_offset), 1); /* its version */
+	assert_true(has_frames(fd));
+	data = elf_rawdata(find_section(elf, ".eh_frame", &header), NULL);
 	assert_false(dwarf_next_cfi((void *)elf_getident(elf, NULL), data, true, 0, &next, &entry));
 	for (const uint8_t *at = entry.cie.initial_instructions;
 	     at < entry.cie.initial_instructions_end; at++) {
@@ -137,6 +160,12 @@ TEST(a_file_whose_rules_would_take_gigabytes_has_none)
 	elf_end(elf);
 	close(original);
 	close(fd);
+}
+
+TEST(a_file_whose_rules_would_take_gigabytes_has_none)
+{
+	spoil_rules(true);
+	spoil_rules(false);
 }
 
 int main(void)

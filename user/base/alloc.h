@@ -68,6 +68,20 @@ static inline uint64_t hash_bytes(const void *key, size_t size)
 #define for_each_entry(entry, head) \
 	for (typeof(*(head)) *entry = (head); entry; entry = entry->hh.next)
 
+/* Frees each entry, which is one allocation, whose member @in_use is zero. All are keyed by "key". */
+#define hash_free_unless(head, in_use)                                                \
+	do {                                                                          \
+		typeof(head) entry_ = (head), next_;                                  \
+		HASH_CLEAR(hh, head);                                                 \
+		for (; entry_; entry_ = next_) {                                      \
+			next_ = entry_->hh.next;                                      \
+			if (entry_->in_use)                                           \
+				HASH_ADD(hh, head, key, sizeof(entry_->key), entry_); \
+			else                                                          \
+				free(entry_);                                         \
+		}                                                                     \
+	} while (0)
+
 /* Frees a table whose entries are each one allocation. */
 #define hash_free_all(head)                          \
 	do {                                         \

@@ -71,13 +71,21 @@ static struct task_group find_task_group(void *context, const struct latmon_task
 	return name ? name->group : (struct task_group){};
 }
 
+static bool is_kernel_thread(void *context, const struct latmon_task *task)
+{
+	const struct name_store *store = context;
+
+	return find(store->kernel_threads, task_group_key(task));
+}
+
 void name_store_init(struct name_store *store)
 {
 	*store = (struct name_store){ .names = { .context = store,
 						 .symbol = find_symbol,
 						 .cgroup_path = find_path,
 						 .cgroup_quota = find_quota,
-						 .task_group = find_task_group } };
+						 .task_group = find_task_group,
+						 .is_kernel_thread = is_kernel_thread } };
 	obstack_init(&store->memory);
 }
 
@@ -239,6 +247,18 @@ void name_store_write_task_group(struct name_store *store, const struct latmon_t
 	add(&store->task_groups, key);
 }
 
+void name_store_write_kernel_thread(struct name_store *store, const struct latmon_task *task)
+{
+	size_t mark;
+
+	if (!names_kernel_thread(store->origin, task) || is_kernel_thread(store, task))
+		return;
+	mark = wire_begin_entry(&store->pending, ENTRY_KERNEL_THREAD);
+	wire_put(&store->pending, task_group_key(task));
+	wire_end_entry(&store->pending, mark);
+	add(&store->kernel_threads, task_group_key(task));
+}
+
 void name_store_read(struct name_store *store, uint64_t type, struct wire_in *entry)
 {
 	if (type == ENTRY_SYMBOL)
@@ -247,6 +267,8 @@ void name_store_read(struct name_store *store, uint64_t type, struct wire_in *en
 		read_cgroup(store, entry);
 	else if (type == ENTRY_TASK_GROUP)
 		read_task_group(store, entry);
+	else if (type == ENTRY_KERNEL_THREAD)
+		add(&store->kernel_threads, wire_get(entry));
 }
 
 void name_store_clear(struct name_store *store)
@@ -254,6 +276,7 @@ void name_store_clear(struct name_store *store)
 	free(store->symbols);
 	hash_free_all(store->cgroups);
 	hash_free_all(store->task_groups);
+	hash_free_all(store->kernel_threads);
 	hash_free_all(store->frames[false]);
 	hash_free_all(store->frames[true]);
 	wire_out_clear(&store->pending);

@@ -12,8 +12,9 @@ struct name_store {
 	struct names names;	 /* answers for what has been read */
 	struct symbol **symbols; /* indexed by frame */
 	size_t symbol_count;
-	struct stored_name *cgroups, *task_groups, *frames[2]; /* kernel and user frames */
-	struct obstack memory;				       /* of the symbols and texts */
+	struct stored_name *cgroups, *task_groups, *kernel_threads;
+	struct stored_name *frames[2]; /* kernel and user frames */
+	struct obstack memory;	       /* of the symbols and texts */
 
 	/* For writing. */
 	const struct names *origin;
@@ -34,6 +35,7 @@ uint64_t name_store_parse_frame(struct name_store *store, const char *text);
 uint64_t name_store_write_frame(struct name_store *store, uint64_t frame, bool user);
 void name_store_write_cgroup(struct name_store *store, uint64_t cgroup_id);
 void name_store_write_task_group(struct name_store *store, const struct latmon_task *task);
+void name_store_write_kernel_thread(struct name_store *store, const struct latmon_task *task);
 
 void name_store_clear(struct name_store *store);
 

@@ -15,10 +15,21 @@
 #define MAX_PROGRAM_SIZE (256 << 10)
 #define MAX_REGISTER	 127
 #define MAX_STATES	 64
-#define MAX_CIES	 64
+#define MAX_CIE_SIZE	 256
+#define MAX_REFUSALS	 16 /* each can take as long as reading the file */
 
 /* Between yields, without which a measured task that this has preempted waits until the next tick. */
 #define BATCH_SIZE 4096
+
+/* As linkers write it. All places but the first count from the start of this. */
+struct eh_frame_hdr {
+	uint8_t format[4];
+	int32_t eh_frame;
+	uint32_t count;
+	struct {
+		int32_t code, entry;
+	} table[];
+} __attribute__((packed));
 
 /* Of each instruction: a register, a number, a block, or so many bytes. */
 static const char *const operands[64] = {
@@ -108,85 +119,203 @@ static bool is_usual(const Dwarf_CIE *cie)
 	       (!personal || !cie->augmentation[4]) && has_four_bytes(data[0]) &&
 	       has_four_bytes(data[cie->augmentation_data_size - 1]) &&
 	       cie->return_address_register <= MAX_REGISTER &&
+	       cie->initial_instructions_end - cie->initial_instructions <= MAX_CIE_SIZE &&
 	       is_modest("", cie->initial_instructions, cie->initial_instructions_end);
 }
 
-static bool is_safe(Elf *elf, Elf_Data *data)
+static int read_entry(const struct eh_frame *eh, Dwarf_Off offset, Dwarf_Off *next,
+		      Dwarf_CFI_Entry *entry)
 {
-	const unsigned char *ident = (const void *)elf_getident(elf, NULL);
-	Dwarf_Off cies[MAX_CIES], offset = 0, next;
-	size_t count = 0, i;
+	return dwarf_next_cfi((const void *)elf_getident(eh->elf, NULL), eh->data, true, offset,
+			      next, entry);
+}
+
+static bool is_safe(const struct eh_frame *eh, const Dwarf_CFI_Entry *entry)
+{
+	Dwarf_CFI_Entry common;
+	Dwarf_Off next;
+
+	if (dwarf_cfi_cie_p(entry))
+		return is_usual(&entry->cie);
+	return entry->fde.CIE_pointer < eh->data->d_size &&
+	       !read_entry(eh, entry->fde.CIE_pointer, &next, &common) &&
+	       dwarf_cfi_cie_p(&common) && is_usual(&common.cie) &&
+	       is_modest("8b", entry->fde.start, entry->fde.end);
+}
+
+static bool all_are_safe(const struct eh_frame *eh)
+{
 	Dwarf_CFI_Entry entry;
 	int result;
 
-	for (; !(result = dwarf_next_cfi(ident, data, true, offset, &next, &entry));
+	for (Dwarf_Off offset = 0, next; !(result = read_entry(eh, offset, &next, &entry));
 	     offset = next) {
+		if (!is_safe(eh, &entry))
+			return false;
 		if (offset / BATCH_SIZE != next / BATCH_SIZE)
 			sched_yield();
-		if (dwarf_cfi_cie_p(&entry)) {
-			if (count == MAX_CIES || !is_usual(&entry.cie))
-				return false;
-			cies[count++] = offset;
-			continue;
-		}
-		for (i = 0; i < count && cies[i] != entry.fde.CIE_pointer;)
-			i++;
-		if (i == count || !is_modest("8b", entry.fde.start, entry.fde.end))
-			return false;
 	}
 	return result > 0;
 }
 
 /* libdw would index all the entries before the one that is asked for, at one go. */
-static Dwarf_CFI *open_and_index(Elf *elf, Elf_Data *data, GElf_Addr base)
+static void index_all(const struct eh_frame *eh)
 {
-	const unsigned char *ident = (const void *)elf_getident(elf, NULL);
-	Dwarf_CFI *cfi = dwarf_getcfi_elf(elf);
 	Dwarf_CFI_Entry entry;
 
-	for (Dwarf_Off offset = 0, next;
-	     cfi && !dwarf_next_cfi(ident, data, true, offset, &next, &entry); offset = next) {
+	for (Dwarf_Off offset = 0, next; !read_entry(eh, offset, &next, &entry); offset = next) {
 		Dwarf_Frame *frame = NULL;
+		GElf_Addr place;
 		int32_t relative;
 
 		if (offset / BATCH_SIZE == next / BATCH_SIZE || dwarf_cfi_cie_p(&entry))
 			continue;
+		place = eh->address + (entry.fde.start - (const uint8_t *)eh->data->d_buf);
 		memcpy(&relative, entry.fde.start, sizeof(relative));
-		if (!dwarf_cfi_addrframe(
-			    cfi, base + (entry.fde.start - (uint8_t *)data->d_buf) + relative,
-			    &frame))
+		if (!dwarf_cfi_addrframe(eh->cfi, place + relative, &frame))
 			free(frame);
 		sched_yield();
 	}
-	return cfi;
 }
 
-Dwarf_CFI *eh_frame_open(Elf *elf, size_t *total)
+static GElf_Addr code_of(const struct eh_frame *eh, uint32_t index)
 {
+	return eh->hdr_address + eh->hdr->table[index].code;
+}
+
+/* Then libdw uses the table, and its search ends where that of leads_to_safe_entry() does. */
+static bool has_usual_table(const struct eh_frame *eh, size_t size)
+{
+	static const uint8_t format[] = { 1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
+					  DW_EH_PE_datarel | DW_EH_PE_sdata4 };
+	const struct eh_frame_hdr *hdr = eh->hdr;
+
+	if (!hdr || size < sizeof(*hdr) || memcmp(hdr->format, format, sizeof(format)) != 0 ||
+	    elf_getident(eh->elf, NULL)[EI_DATA] != ELFDATA2LSB ||
+	    eh->hdr_address + sizeof(format) + hdr->eh_frame != eh->address || !hdr->count ||
+	    hdr->count > (size - sizeof(*hdr)) / sizeof(*hdr->table))
+		return false;
+	for (uint32_t i = 1; i < hdr->count; i++)
+		if (code_of(eh, i - 1) > code_of(eh, i))
+			return false;
+	return true;
+}
+
+static bool leads_to_safe_entry(struct eh_frame *eh, GElf_Addr address)
+{
+	Dwarf_Off offset, next;
+	Dwarf_CFI_Entry entry;
+	uint32_t low = 0;
+
+	for (uint32_t high = eh->hdr->count; high - low > 1;) {
+		const uint32_t middle = low + (high - low) / 2;
+
+		*(code_of(eh, middle) <= address ? &low : &high) = middle;
+	}
+	offset = eh->hdr_address + eh->hdr->table[low].entry - eh->address;
+	if (!eh->safe[low])
+		eh->safe[low] = offset < eh->data->d_size &&
+				!read_entry(eh, offset, &next, &entry) && is_safe(eh, &entry);
+	eh->refusals += !eh->safe[low];
+	return eh->safe[low];
+}
+
+static Elf_Data *read_section(Elf_Scn *section, const GElf_Shdr *header, size_t *total)
+{
+	Elf_Data *data;
+
+	if (header->sh_size > MAX_SECTION_SIZE || *total + header->sh_size > MAX_TOTAL_SIZE)
+		return NULL;
+	*total += header->sh_size;
+	data = elf_rawdata(section, NULL);
+	return data && data->d_buf ? data : NULL;
+}
+
+/* Without a name, libdw does not find it. */
+static bool hide(Elf_Scn *section)
+{
+	GElf_Shdr header;
+
+	if (!gelf_getshdr(section, &header))
+		return !section;
+	header.sh_name = UINT32_MAX;
+	return gelf_update_shdr(section, &header);
+}
+
+/* As libdw does: the first .eh_frame, and the last .eh_frame_hdr before it. */
+static bool read_sections(struct eh_frame *eh, size_t *total)
+{
+	Elf_Scn *section = NULL, *hdr_section = NULL;
+	const Elf_Data *hdr;
 	GElf_Shdr header;
 	size_t names;
 
-	if (elf_getshdrstrndx(elf, &names) || !gelf_getshdr(elf_getscn(elf, names), &header) ||
+	if (elf_getshdrstrndx(eh->elf, &names) || !names ||
+	    !gelf_getshdr(elf_getscn(eh->elf, names), &header) ||
 	    header.sh_size > MAX_SECTION_SIZE || header.sh_flags & SHF_COMPRESSED)
-		return NULL;
-	for (Elf_Scn *section = NULL;
-	     (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
-		const char *name = elf_strptr(elf, names, header.sh_name) ?: "";
-		Elf_Data *data;
-
-		/* Its table could point into the middle of an entry. */
-		header.sh_name = 0;
-		if (!strcmp(name, ".eh_frame_hdr") && !gelf_update_shdr(section, &header))
-			return NULL;
-		if (strcmp(name, ".eh_frame") != 0)
+		return false;
+	for (const char *name = ""; strcmp(name, ".eh_frame") != 0;) {
+		section = elf_nextscn(eh->elf, section);
+		if (!gelf_getshdr(section, &header))
+			return false;
+		name = elf_strptr(eh->elf, names, header.sh_name) ?: "";
+		if (strcmp(name, ".eh_frame_hdr") != 0)
 			continue;
-		if (header.sh_size > MAX_SECTION_SIZE || *total + header.sh_size > MAX_TOTAL_SIZE)
-			return NULL;
-		*total += header.sh_size;
-		data = elf_rawdata(section, NULL);
-		return data && data->d_buf && is_safe(elf, data) ?
-			       open_and_index(elf, data, header.sh_addr) :
-			       NULL;
+		if (!hide(hdr_section))
+			return false;
+		hdr_section = section;
+	}
+	eh->address = header.sh_addr;
+	eh->data = read_section(section, &header, total);
+	hdr = gelf_getshdr(hdr_section, &header) ? read_section(hdr_section, &header, total) : NULL;
+	eh->hdr = hdr ? hdr->d_buf : NULL;
+	eh->hdr_address = header.sh_addr;
+	if (hdr && has_usual_table(eh, hdr->d_size))
+		return eh->data;
+	eh->hdr = NULL;
+	return eh->data && hide(hdr_section) && all_are_safe(eh);
+}
+
+void eh_frame_open(struct eh_frame *eh, int fd, size_t *total)
+{
+	GElf_Phdr segment;
+
+	elf_version(EV_CURRENT);
+	/* Not mapped, because a file that is truncated meanwhile would raise SIGBUS. */
+	eh->elf = elf_begin(fd, ELF_C_READ, NULL);
+	if (gelf_getphdr(eh->elf, 0, &segment) && read_sections(eh, total))
+		eh->cfi = dwarf_getcfi_elf(eh->elf);
+	/* Static programs have no table. */
+	if (eh->cfi && !eh->hdr)
+		index_all(eh);
+	else if (eh->cfi)
+		eh->safe = xcalloc(eh->hdr->count, sizeof(*eh->safe));
+	elf_cntl(eh->elf, ELF_C_FDDONE);
+}
+
+void eh_frame_close(struct eh_frame *eh)
+{
+	dwarf_cfi_end(eh->cfi);
+	elf_end(eh->elf);
+	free(eh->safe);
+	*eh = (struct eh_frame){};
+}
+
+Dwarf_Frame *eh_frame_find(struct eh_frame *eh, uint64_t offset)
+{
+	GElf_Phdr segment;
+	Dwarf_Frame *frame;
+
+	if (!eh->cfi || eh->refusals >= MAX_REFUSALS)
+		return NULL;
+	for (int i = 0; gelf_getphdr(eh->elf, i, &segment); i++) {
+		const GElf_Addr address = offset - segment.p_offset + segment.p_vaddr;
+
+		if (segment.p_type != PT_LOAD || offset - segment.p_offset >= segment.p_filesz)
+			continue;
+		if (eh->hdr && !leads_to_safe_entry(eh, address))
+			break;
+		return dwarf_cfi_addrframe(eh->cfi, address, &frame) ? NULL : frame;
 	}
 	return NULL;
 }

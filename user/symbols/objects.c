@@ -158,7 +158,7 @@ static struct object *get_object(struct objects *objects, int fd, int root, cons
 	}
 	object->path = xstrdup(path);
 	if (objects->with_frames)
-		call_frames_read(&object->frames, fd, &objects->frames_size);
+		eh_frame_open(&object->frames.eh, fd, &objects->frames_size);
 	object->fd = fd;
 	object->root = root;
 	sem_post(&objects->added);

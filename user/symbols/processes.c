@@ -23,9 +23,15 @@ struct process *processes_find(const struct processes *processes, uint32_t pid)
 	return process;
 }
 
-static void forget_image(struct process *process)
+static void forget_mappings(struct processes *processes, struct process *process)
 {
 	ranges_clear(&process->mappings);
+	process->version = ++processes->versions;
+}
+
+static void forget_image(struct processes *processes, struct process *process)
+{
+	forget_mappings(processes, process);
 	jit_map_clear(&process->jit);
 	process->witness = (struct latmon_task){};
 }
@@ -34,7 +40,7 @@ static void remove_process(struct processes *processes, struct process *process)
 {
 	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot see that the head has no prev. */
 	HASH_DEL(processes->index, process);
-	forget_image(process);
+	forget_image(processes, process);
 	slow_read_abandon(process->stuck);
 	free(process);
 }
@@ -44,6 +50,7 @@ static void add_mapping(struct processes *processes, struct process *process,
 {
 	mapping.path = string_pool_add(&processes->paths, mapping.path);
 	ranges_put(&process->mappings, &mapping.range, sizeof(mapping));
+	process->version = ++processes->versions;
 }
 
 static void inherit(struct processes *processes, struct process *child, uint32_t parent_pid)
@@ -71,7 +78,7 @@ static void apply_events_until(struct processes *processes, uint64_t time_ns)
 		else if (event->type == PERF_RECORD_EXIT)
 			process->followed_ns = MIN(process->followed_ns, event->mapping.time_ns);
 		else
-			forget_image(process);
+			forget_image(processes, process);
 		if (event->type == PERF_RECORD_COMM)
 			process->followed_ns = UINT64_MAX;
 		if (event->type == PERF_RECORD_FORK)
@@ -93,7 +100,7 @@ static bool read_maps(struct processes *processes, uint32_t pid, uint32_t tid, u
 	text = read_unless_stuck(&process->stuck, text_printf("/proc/%" PRIu32 "/maps", tid).text);
 	if (!text)
 		return false;
-	ranges_clear(&process->mappings);
+	forget_mappings(processes, process);
 	process->followed_ns = 0;
 	for (char *rest = text; rest;) {
 		if (!mapping_parse(&mapping, strsep(&rest, "\n")))

@@ -14,6 +14,7 @@ struct process {
 	uint64_t read_ns;	/* when its maps file was last read */
 	uint64_t gone_ns;	/* when it was found to have exited, or 0 */
 	struct ranges mappings; /* of struct mapping */
+	uint64_t version;	/* of @mappings; no two have the same, in any process */
 	struct jit_map jit;
 	struct slow_read *stuck;
 	/* Events tell all about it before this. Those of COMMAND end at the exec of a setuid file. */
@@ -33,6 +34,7 @@ struct processes {
 	uint64_t since_ns;     /* the latest restart; nothing is known about earlier times */
 	uint64_t collected_ns;
 	uint64_t swept_ns;
+	uint64_t versions;
 };
 
 /* Follows the kernel's events from now on, if it may. Call it before any sample is taken. */

@@ -10,15 +10,26 @@
 #include "symbols/symbolizer.h"
 
 #define MAX_ANCESTORS 16
+#define CACHE_BITS    12
 
 static const char anonymous_module[] = "[anon]";
 
 /* What an address in a process meant, in terms that outlast the process. */
 struct location {
-	const char *module;	  /* NULL if nothing executable is known to be there */
-	uint64_t offset;	  /* in the module */
-	struct object *object;	  /* the module's file, perhaps not loaded yet; or NULL */
-	const char *jit_function; /* or NULL */
+	const char *module;	     /* NULL if nothing executable is known to be there */
+	uint64_t offset;	     /* in the module */
+	struct object *object;	     /* the module's file, perhaps not loaded yet; or NULL */
+	const char *jit_function;    /* or NULL */
+	const struct symbol *symbol; /* NULL until it is known */
+};
+
+/* Most frames have been seen before, and finding them again would be most of a sample's cost. */
+struct cached_frame {
+	uint64_t address;
+	uint64_t version; /* of the process's mappings, or 0 */
+	uint64_t time_ns; /* it holds from then on */
+	struct location location;
+	struct quick_rule rule;
 };
 
 struct symbol_entry {
@@ -31,6 +42,7 @@ struct symbol_entry {
 struct located {
 	unsigned int depth;
 	bool cut;
+	bool unnamed; /* some of them have no symbol yet */
 	struct location locations[LATMON_MAX_SAMPLE_DEPTH];
 };
 
@@ -56,6 +68,7 @@ struct symbolizer {
 	bool saw_cut;
 	struct latmon_task unnamed_jit; /* the latest that was sampled in such code */
 	struct stack_copy copy;
+	struct cached_frame cache[1 << CACHE_BITS];
 };
 
 /* A stack whose user frames are being located. */
@@ -64,7 +77,15 @@ struct query {
 	struct process *process;
 	uint32_t tid;
 	uint64_t time_ns;
+	uint64_t version; /* matches no frame of the cache unless @process has mappings */
 };
+
+static struct query query_of(struct symbolizer *symbolizer, struct process *process, uint32_t tid,
+			     uint64_t time_ns)
+{
+	return (struct query){ symbolizer, process, tid, time_ns,
+			       process && process->version ? process->version : UINT64_MAX };
+}
 
 static bool is_alive(uint32_t tid)
 {
@@ -87,117 +108,6 @@ static uint32_t find_live_task(const struct query *query)
 		process = processes_find(&query->symbolizer->processes, process->parent);
 	}
 	return 0;
-}
-
-static void locate_jit_code(const struct query *query, uint64_t address, struct location *location)
-{
-	struct jit_map *jit = &query->process->jit;
-	const struct function *function;
-
-	if (jit->read_ns <= query->time_ns) {
-		if (!jit->file)
-			jit_map_open(jit, query->process->pid, find_live_task(query));
-		jit->read_ns = record_clock_ns();
-		jit_map_read(jit);
-	}
-	function = functions_find(&jit->functions, address);
-	if (!function)
-		return;
-	*location = (struct location){ .module = "[jit]" };
-	location->jit_function = string_pool_add(&query->symbolizer->texts, function->name);
-}
-
-static void locate(const struct query *query, uint64_t address, struct location *location)
-{
-	struct mapping *mapping = ranges_find(&query->process->mappings, address);
-	const bool anonymous = mapping && mapping_is_anonymous(mapping);
-
-	if (!mapping || mapping->time_ns > query->time_ns)
-		return;
-	if (!mapping->opened && (mapping->inode || !anonymous))
-		mapping->object =
-			objects_open(&query->symbolizer->objects, find_live_task(query), mapping);
-	mapping->opened = true;
-	location->object = mapping->object;
-	if (anonymous && !mapping->inode) {
-		location->module = anonymous_module;
-		location->offset = address - mapping->range.start;
-	} else {
-		location->module = string_pool_add(&query->symbolizer->texts, mapping->path);
-		location->offset = address - mapping->bias;
-	}
-	if (anonymous)
-		locate_jit_code(query, address, location);
-}
-
-/* Code without frame pointers leads that walk into data, which is no caller. */
-static bool add_frame(const struct query *query, uint64_t address, struct located *stack)
-{
-	struct location *location = &stack->locations[stack->depth];
-
-	*location = (struct location){};
-	if (query->process)
-		locate(query, address, location);
-	stack->depth += location->module || !stack->depth;
-	return location->module;
-}
-
-static void unwind(const struct query *query, const struct stack_copy *copy, unsigned int most,
-		   struct located *stack)
-{
-	struct unwinding unwinding = unwind_begin(copy);
-
-	for (stack->depth = 0; stack->depth < most && add_frame(query, unwinding.address, stack);) {
-		const struct location *location = &stack->locations[stack->depth - 1];
-
-		if (!unwind_step(&unwinding, location->object ? &location->object->frames : NULL,
-				 location->offset))
-			break;
-	}
-	stack->cut = !unwinding.complete;
-}
-
-/* By its @copy, if there is one. The module's @frames reach further in a stack that is larger. */
-static void locate_stack(const struct query *query, const struct stack_copy *copy,
-			 const __u64 *frames, unsigned int depth, bool cut, unsigned int most,
-			 struct located *stack)
-{
-	unsigned int unwound = 0;
-
-	if (copy) {
-		unwind(query, copy, most, stack);
-		unwound = stack->depth;
-		if (!stack->cut || unwound > depth || (unwound == depth && cut))
-			return;
-	}
-	for (stack->depth = 0; stack->depth < depth;)
-		if (!add_frame(query, frames[stack->depth], stack))
-			break;
-	stack->cut = cut || stack->depth < depth;
-	if (stack->depth < unwound)
-		unwind(query, copy, most, stack);
-}
-
-static void locate_sample(struct symbolizer *symbolizer, const struct latmon_sample *sample,
-			  struct located *stack)
-{
-	const __u64 *frames = record_frames(&sample->header, sample->user);
-	struct process *process = processes_advance(&symbolizer->processes, sample, *frames);
-	const struct query query = { symbolizer, process, sample->task.tid, sample->time_ns };
-	struct stack_copy *copy = &symbolizer->copy;
-
-	copy->taken = (struct latmon_stack_copy){ .tid = sample->task.tid,
-						  .cpu = sample->header.cpu,
-						  .ip = *frames,
-						  .from_ns = sample->time_ns,
-						  .to_ns = sample->time_ns };
-	if (!symbolizer->objects.with_frames || !stack_copy_fetch(copy, symbolizer->monitor))
-		copy = NULL;
-	locate_stack(&query, copy, frames, sample->user.depth,
-		     sample->flags & LATMON_SAMPLE_USER_CUT, LATMON_MAX_SAMPLE_DEPTH, stack);
-	symbolizer->saw_cut |= stack->cut;
-	if (stack->locations->module == anonymous_module)
-		symbolizer->unnamed_jit = sample->task;
 }
 
 static const struct symbol *intern(struct symbolizer *symbolizer, const char *name,
@@ -236,6 +146,144 @@ static const struct symbol *symbol_at(struct symbolizer *symbolizer,
 	return function->symbol;
 }
 
+static void locate_jit_code(const struct query *query, uint64_t address, struct location *location)
+{
+	struct jit_map *jit = &query->process->jit;
+	const struct function *function;
+
+	if (jit->read_ns <= query->time_ns) {
+		if (!jit->file)
+			jit_map_open(jit, query->process->pid, find_live_task(query));
+		jit->read_ns = record_clock_ns();
+		jit_map_read(jit);
+	}
+	function = functions_find(&jit->functions, address);
+	if (!function)
+		return;
+	*location = (struct location){ .module = "[jit]" };
+	location->jit_function = string_pool_add(&query->symbolizer->texts, function->name);
+}
+
+/* Returns whether the answer lasts as long as the mappings do. */
+static bool locate(const struct query *query, uint64_t address, struct location *location)
+{
+	struct mapping *mapping = ranges_find(&query->process->mappings, address);
+	const bool anonymous = mapping && mapping_is_anonymous(mapping);
+
+	if (!mapping || mapping->time_ns > query->time_ns)
+		return !mapping;
+	if (!mapping->opened && (mapping->inode || !anonymous))
+		mapping->object =
+			objects_open(&query->symbolizer->objects, find_live_task(query), mapping);
+	mapping->opened = true;
+	location->object = mapping->object;
+	if (anonymous && !mapping->inode) {
+		location->module = anonymous_module;
+		location->offset = address - mapping->range.start;
+	} else {
+		location->module = string_pool_add(&query->symbolizer->texts, mapping->path);
+		location->offset = address - mapping->bias;
+	}
+	if (anonymous)
+		locate_jit_code(query, address, location);
+	return !anonymous;
+}
+
+static struct call_frames *frames_at(const struct location *location)
+{
+	return location->object ? &location->object->frames : NULL;
+}
+
+static void fill_frame(const struct query *query, uint64_t address, struct cached_frame *frame)
+{
+	struct location *location = &frame->location;
+
+	*frame = (struct cached_frame){ .address = address, .time_ns = query->time_ns };
+	if (!query->process || !locate(query, address, location))
+		return;
+	frame->rule = call_frames_quick_rule(frames_at(location), location->offset);
+	if (location->object && !location->object->loaded)
+		return;
+	location->symbol = symbol_at(query->symbolizer, location);
+	frame->version = query->process->version;
+}
+
+/* Gives NULL for what is not code, where a walk without frame pointers can lead. */
+static inline const struct cached_frame *add_frame(const struct query *query, uint64_t address,
+						   struct located *stack)
+{
+	struct cached_frame *frame =
+		&query->symbolizer->cache[(address + query->version) * 0x9e3779b97f4a7c15 >>
+					  (64 - CACHE_BITS)];
+
+	if (frame->address != address || frame->version != query->version ||
+	    frame->time_ns > query->time_ns) {
+		fill_frame(query, address, frame);
+		stack->unnamed |= !frame->version;
+	}
+	if (frame->location.module || !stack->depth)
+		stack->locations[stack->depth++] = frame->location;
+	return frame->location.module ? frame : NULL;
+}
+
+static void unwind(const struct query *query, const struct stack_copy *copy, unsigned int most,
+		   struct located *stack)
+{
+	struct unwinding unwinding = unwind_begin(copy);
+	const struct cached_frame *frame;
+
+	stack->depth = 0;
+	while (stack->depth < most && (frame = add_frame(query, unwinding.address, stack)))
+		if (!unwind_quickly(&unwinding, &frame->rule) &&
+		    !unwind_step(&unwinding, frames_at(&frame->location), frame->location.offset))
+			break;
+	stack->cut = !unwinding.complete;
+}
+
+/* By its @copy, if there is one. The module's @frames reach further in a stack that is larger. */
+static void locate_stack(const struct query *query, const struct stack_copy *copy,
+			 const __u64 *frames, unsigned int depth, bool cut, unsigned int most,
+			 struct located *stack)
+{
+	unsigned int unwound = 0;
+
+	stack->unnamed = false;
+	if (copy) {
+		unwind(query, copy, most, stack);
+		unwound = stack->depth;
+		if (!stack->cut || unwound > depth || (unwound == depth && cut))
+			return;
+	}
+	for (stack->depth = 0; stack->depth < depth;)
+		if (!add_frame(query, frames[stack->depth], stack))
+			break;
+	stack->cut = cut || stack->depth < depth;
+	if (stack->depth < unwound)
+		unwind(query, copy, most, stack);
+}
+
+static void locate_sample(struct symbolizer *symbolizer, const struct latmon_sample *sample,
+			  struct located *stack)
+{
+	const __u64 *frames = record_frames(&sample->header, sample->user);
+	struct process *process = processes_advance(&symbolizer->processes, sample, *frames);
+	const struct query query = query_of(symbolizer, process, sample->task.tid, sample->time_ns);
+	struct stack_copy *copy = &symbolizer->copy;
+
+	copy->taken = (struct latmon_stack_copy){ .tid = sample->task.tid,
+						  .cpu = sample->header.cpu,
+						  .ip = *frames,
+						  .from_ns = sample->time_ns,
+						  .to_ns = sample->time_ns };
+	if (!symbolizer->objects.with_frames || !stack_copy_fetch(copy, symbolizer->monitor))
+		copy = NULL;
+	locate_stack(&query, copy, frames, sample->user.depth,
+		     sample->flags & LATMON_SAMPLE_USER_CUT, LATMON_MAX_SAMPLE_DEPTH, stack);
+	symbolizer->saw_cut |= stack->cut;
+	if (stack->locations->module == anonymous_module)
+		symbolizer->unnamed_jit = sample->task;
+}
+
 static void rewrite(void *context, struct latmon_sample *sample, __u64 *frames)
 {
 	struct symbolizer *symbolizer = context;
@@ -245,7 +293,8 @@ static void rewrite(void *context, struct latmon_sample *sample, __u64 *frames)
 	sample->flags &= ~LATMON_SAMPLE_USER_CUT;
 	sample->flags |= stack->cut ? LATMON_SAMPLE_USER_CUT : 0;
 	for (unsigned int i = 0; i < stack->depth; i++)
-		frames[i] = (uintptr_t)symbol_at(symbolizer, &stack->locations[i]);
+		frames[i] = (uintptr_t)(stack->locations[i].symbol ?:
+						symbol_at(symbolizer, &stack->locations[i]));
 }
 
 static const struct symbol *find_symbol(void *context __maybe_unused, uint64_t id)
@@ -292,7 +341,7 @@ unsigned int symbolizer_name_stack(struct symbolizer *symbolizer, const struct s
 	struct process *process =
 		processes_in_stall(&symbolizer->processes, &stack->task, stack->start_ns,
 				   stack->end_ns, *stack->frames);
-	const struct query query = { symbolizer, process, stack->task.tid, stack->start_ns };
+	const struct query query = query_of(symbolizer, process, stack->task.tid, stack->start_ns);
 	struct located located;
 
 	*cut = stack->cut;
@@ -319,7 +368,7 @@ const struct user_frames *symbolizer_frames(const struct symbolizer *symbolizer)
 
 static const struct object *awaited_object(const struct located *stack)
 {
-	for (unsigned int i = 0; i < stack->depth; i++)
+	for (unsigned int i = 0; i < stack->depth && stack->unnamed; i++)
 		if (stack->locations[i].object && !stack->locations[i].object->loaded)
 			return stack->locations[i].object;
 	return NULL;

@@ -4,11 +4,9 @@
  * them again for each frame, and wants its own list of modules for each process.
  */
 #include <dwarf.h>
-#include <gelf.h>
 #include <sys/ioctl.h>
 
 #include "base/alloc.h"
-#include "symbols/eh_frame.h"
 #include "symbols/unwind.h"
 
 /* DWARF's numbers. x86-64 has no link register, and its rules put the return address there. */
@@ -19,7 +17,6 @@ enum {
 	SP = 31,
 	IP = 32
 };
-#define ADDRESS_MASK	  ((1ULL << 48) - 1) /* without a pointer authentication code */
 #define RECORD_ENDS_FRAME false
 #else
 enum {
@@ -28,7 +25,6 @@ enum {
 	IP = 16,
 	LR = -1
 };
-#define ADDRESS_MASK	  UINT64_MAX
 #define RECORD_ENDS_FRAME true
 #endif
 
@@ -83,24 +79,10 @@ bool stack_copy_fetch_commonest(struct stack_copy *copy, int fd)
 	return count && stack_copy_fetch(copy, fd);
 }
 
-void call_frames_read(struct call_frames *frames, int fd, size_t *total)
-{
-	GElf_Phdr segment;
-
-	elf_version(EV_CURRENT);
-	/* Not mapped, because a file that is truncated meanwhile would raise SIGBUS. */
-	frames->elf = elf_begin(fd, ELF_C_READ, NULL);
-	if (gelf_getphdr(frames->elf, 0, &segment))
-		frames->cfi = eh_frame_open(frames->elf, total);
-	elf_cntl(frames->elf, ELF_C_FDDONE);
-}
-
 void call_frames_clear(struct call_frames *frames)
 {
 	hash_free_all(frames->rules);
-	dwarf_cfi_end(frames->cfi);
-	elf_end(frames->elf);
-	*frames = (struct call_frames){};
+	eh_frame_close(&frames->eh);
 }
 
 static struct expression compile(const Dwarf_Op *ops, size_t count)
@@ -135,19 +117,12 @@ static struct expression rule_of_register(Dwarf_Frame *frame, int reg)
 	return compile(ops, count);
 }
 
-static void decode(struct frame_rule *rule, const struct call_frames *frames)
+static void decode(struct frame_rule *rule, struct call_frames *frames)
 {
-	Dwarf_Frame *frame = NULL;
-	GElf_Phdr segment;
+	Dwarf_Frame *frame = eh_frame_find(&frames->eh, rule->offset);
 	Dwarf_Op *ops;
 	size_t count;
 
-	for (int i = 0; !frame && gelf_getphdr(frames->elf, i, &segment); i++)
-		if (segment.p_type == PT_LOAD &&
-		    rule->offset - segment.p_offset < segment.p_filesz &&
-		    dwarf_cfi_addrframe(frames->cfi,
-					rule->offset - segment.p_offset + segment.p_vaddr, &frame))
-			return;
 	if (frame && !dwarf_frame_cfa(frame, &ops, &count) && count) {
 		rule->known = true;
 		rule->cfa = compile(ops, count);
@@ -163,7 +138,7 @@ static const struct frame_rule *rule_at(struct call_frames *frames, uint64_t off
 {
 	struct frame_rule *rule;
 
-	if (!frames || !frames->cfi)
+	if (!frames || !frames->eh.cfi)
 		return NULL;
 	HASH_FIND(hh, frames->rules, &offset, sizeof(offset), rule);
 	if (!rule) {
@@ -175,14 +150,29 @@ static const struct frame_rule *rule_at(struct call_frames *frames, uint64_t off
 	return rule->known ? rule : NULL;
 }
 
-static bool load(const struct stack_copy *copy, uint64_t address, uint64_t *value)
+/* Gives 0 unless @expression is a place near the CFA. */
+static int16_t place_in_frame(const struct expression *expression)
 {
-	const uint64_t offset = address - copy->taken.sp;
+	const struct operation *operations = expression->operations;
 
-	if (offset >= copy->taken.buffer_size || copy->taken.buffer_size - offset < sizeof(*value))
-		return false;
-	memcpy(value, copy->bytes + offset, sizeof(*value));
-	return true;
+	if (expression->count != 2 || operations[0].atom != DW_OP_call_frame_cfa ||
+	    operations[1].atom != DW_OP_plus_uconst ||
+	    abs(operations[1].number / 2) > INT16_MAX / 4)
+		return 0;
+	return (int16_t)operations[1].number;
+}
+
+struct quick_rule call_frames_quick_rule(struct call_frames *frames, uint64_t offset)
+{
+	const struct frame_rule *rule = rule_at(frames, offset);
+	const struct operation *cfa = rule ? rule->cfa.operations : NULL;
+
+	if (!rule || rule->signal || rule->cfa.count != 1 || cfa->atom != DW_OP_bregx ||
+	    (cfa->reg != SP && cfa->reg != FP) ||
+	    (rule->fp.count > 0 && !place_in_frame(&rule->fp)))
+		return (struct quick_rule){};
+	return (struct quick_rule){ cfa->number, place_in_frame(&rule->return_address),
+				    place_in_frame(&rule->fp), cfa->reg == FP };
 }
 
 static bool read_register(const struct unwinding *from, int reg, uint64_t *value)
@@ -233,7 +223,7 @@ static bool evaluate(const struct expression *expression, const struct unwinding
 			*top += operation->number;
 			break;
 		case DW_OP_deref:
-			if (!load(from->copy, *top, top))
+			if (!stack_copy_load(from->copy, *top, top))
 				return false;
 			break;
 		case DW_OP_stack_value:
@@ -259,7 +249,7 @@ static bool restore(const struct expression *expression, const struct unwinding 
 		return !expression->count;
 	last = expression->operations[expression->count - 1].atom;
 	if (last != DW_OP_stack_value && last != DW_OP_regx)
-		return load(from->copy, result, value);
+		return stack_copy_load(from->copy, result, value);
 	*value = result;
 	return true;
 }
@@ -278,8 +268,8 @@ static bool follow_rule(struct unwinding *caller, const struct unwinding *from,
 static bool follow_frame_pointer(struct unwinding *caller, const struct unwinding *from)
 {
 	caller->sp = from->fp + 2 * sizeof(uint64_t);
-	return from->fp >= from->sp && load(from->copy, from->fp, &caller->fp) &&
-	       load(from->copy, from->fp + sizeof(uint64_t), &caller->ip);
+	return from->fp >= from->sp && stack_copy_load(from->copy, from->fp, &caller->fp) &&
+	       stack_copy_load(from->copy, from->fp + sizeof(uint64_t), &caller->ip);
 }
 
 struct unwinding unwind_begin(const struct stack_copy *copy)
@@ -302,7 +292,7 @@ bool unwind_step(struct unwinding *unwinding, struct call_frames *frames, uint64
 	    !caller.ip || caller.sp < unwinding->sp)
 		return false;
 	caller.lost_sp = !rule && !RECORD_ENDS_FRAME;
-	caller.ip &= ADDRESS_MASK;
+	caller.ip &= CODE_ADDRESS_MASK;
 	caller.address = caller.ip - !(rule && rule->signal);
 	*unwinding = caller;
 	return true;

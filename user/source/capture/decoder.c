@@ -111,9 +111,8 @@ static bool get_field(struct field_walk *walk, const struct latmon_layout *layou
 static void get_object(struct decoder *decoder, struct wire_in *entry,
 		       const struct latmon_layout *layout, void *object)
 {
-	decoder->walk = (struct field_walk){ .visit = get_field,
-					     .record = &decoder->record.header,
-					     .as_stored = true };
+	decoder->walk =
+		(struct field_walk){ .visit = get_field, .record = &decoder->record.header };
 	decoder->entry = entry;
 	walk_fields(&decoder->walk, layout, object);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The capture format, which docs/captures.md specifies. Never change one of its numbers. */
+/* The capture format, which docs/capture-format.md specifies. Never change its numbers. */
 #ifndef LATMON_SOURCE_CAPTURE_FORMAT_H
 #define LATMON_SOURCE_CAPTURE_FORMAT_H
 
@@ -48,6 +48,7 @@ enum entry_type {
 	ENTRY_SYMBOL = 64,
 	ENTRY_CGROUP = 65,
 	ENTRY_TASK_GROUP = 66,
+	ENTRY_KERNEL_THREAD = 67,
 };
 
 /*

@@ -13,31 +13,37 @@
 /* The type, the length and eleven numbers: under 128, so that the length is one byte. */
 #define MAX_SWITCH_ENTRY (2 + 11 * WIRE_MAX_NUMBER)
 
+#define MAX_SAMPLE_ENTRY ((size_t)(10 + 2 * LATMON_MAX_SAMPLE_DEPTH) * WIRE_MAX_NUMBER)
+
 #define NO_SLOT CAPTURE_SLOTS
+
+#define RECENT_BITS 11
 
 static_assert(CAPTURE_SLOTS - 1 <= WIRE_MAX_PAIR, "a slot takes two bytes");
 static_assert(sizeof(struct latmon_switch) == 136, "put_switch() and get_switch() lack a field");
+static_assert(sizeof(struct latmon_sample) == 104, "encode_sample() lacks a field");
 
 struct capture_writer {
 	struct wire_out out; /* entries for the next BLOCK_RECORDS */
 	struct name_store names;
 	struct block_writer blocks;
 	struct stream_state state;
+	/* Of kernel and user frames, direct-mapped: quicker than the tables of @names. */
+	struct recent_frame {
+		uint64_t frame;
+		uint64_t symbol; /* counted from 1 */
+	} recent[2][1 << RECENT_BITS];
 };
 
 /* An entry that is being written. */
 struct entry {
 	struct field_walk walk; /* first, for put_field() */
 	struct capture_writer *writer;
-	const __u64 *user_frames; /* of a sample */
-	uint32_t slot;		  /* of a sample's task */
 };
 
 static void put_stack(const struct entry *entry, const struct latmon_stack *stack, bool user)
 {
-	const __u64 *frames = user && entry->user_frames ?
-				      entry->user_frames :
-				      record_frames(entry->walk.record, *stack);
+	const __u64 *frames = record_frames(entry->walk.record, *stack);
 	struct capture_writer *writer = entry->writer;
 
 	/* A wait sample's cause has none. */
@@ -72,8 +78,6 @@ static bool put_field(struct field_walk *walk, const struct latmon_layout *layou
 		put_stack(entry, member, field->type == LATMON_FIELD_USER_STACK);
 	else if (field->type == LATMON_FIELD_ARRAY)
 		wire_put(out, ((const struct latmon_array *)member)->count);
-	else if (field->in_slot)
-		wire_put(out, entry->slot);
 	else if (!field->nested)
 		wire_put(out, latmon_load(member, field->size));
 	if (field->type == LATMON_FIELD_CGROUP)
@@ -83,8 +87,7 @@ static bool put_field(struct field_walk *walk, const struct latmon_layout *layou
 
 static struct entry entry_for(struct capture_writer *writer, const struct latmon_record *record)
 {
-	return (struct entry){ .walk = { .visit = put_field, .record = record, .as_stored = true },
-			       .writer = writer };
+	return (struct entry){ .walk = { .visit = put_field, .record = record }, .writer = writer };
 }
 
 /* The fields of a structure that has no stack or ARRAY. */
@@ -246,29 +249,61 @@ static void encode_as(struct capture_writer *writer, unsigned int type,
 	union record_fields copy;
 
 	put_record(&entry, type, record_fields(record, &copy));
+	if (wait)
+		name_store_write_kernel_thread(&writer->names, &wait->task);
 	for (unsigned int i = 0; wait && i < wait->cause_count; i++)
 		name_task_groups(writer, record_cause(wait, i), &wait->task);
 	if (sample)
 		name_task_groups(writer, &sample->cause, &sample->task);
 }
 
+static uint8_t *encode_frames(struct capture_writer *writer, uint8_t *at, const __u64 *frames,
+			      unsigned int depth, bool user)
+{
+	at = wire_encode(at, depth);
+	for (const __u64 *frame = frames; frame < frames + depth; frame++) {
+		struct recent_frame *recent =
+			&writer->recent[user][*frame * 0x9e3779b97f4a7c15 >> (64 - RECENT_BITS)];
+
+		if (recent->frame != *frame || !recent->symbol)
+			*recent = (struct recent_frame){
+				*frame, name_store_write_frame(&writer->names, *frame, user) + 1
+			};
+		at = wire_encode(at, recent->symbol - 1);
+	}
+	return at;
+}
+
+/* Nearly all of a profile, so it is written without its table too. */
 static void encode_sample(struct capture_writer *writer, const struct latmon_record *record)
 {
 	const struct user_frames *hook = writer->names.user_frames;
-	union record_fields copy;
-	struct latmon_sample sample = *record_as_sample(record_fields(record, &copy));
+	struct latmon_sample sample = *record_as_sample(record);
+	const uint32_t slot = slot_of(writer, &sample.task, NO_SLOT);
+	const size_t mark = wire_begin_entry(&writer->out, record->type);
 	__u64 frames[LATMON_MAX_SAMPLE_DEPTH];
-	struct entry entry = entry_for(writer, record);
+	uint8_t *at;
 
-	entry.user_frames = frames;
-	entry.slot = slot_of(writer, &sample.task, NO_SLOT);
 	if (sample.user.depth) {
 		memcpy(frames, record_frames(record, sample.user),
 		       sample.user.depth * sizeof(*frames));
 		if (hook)
 			hook->rewrite(hook->context, &sample, frames);
 	}
-	put_record(&entry, record->type, &sample.header);
+	wire_reserve(&writer->out, MAX_SAMPLE_ENTRY);
+	at = wire_encode(writer->out.bytes + mark, record->cpu);
+	at = wire_encode(at, time_step(&writer->state, sample.time_ns));
+	at = wire_encode(at, sample.flags);
+	at = wire_encode(at, sample.late_ns);
+	at = wire_encode(at, sample.missed);
+	at = wire_encode(at, sample.period_ns);
+	at = wire_encode(at, sample.off_cpu_ns);
+	at = wire_encode(at, slot);
+	at = encode_frames(writer, at, record_frames(record, sample.kernel), sample.kernel.depth,
+			   false);
+	at = encode_frames(writer, at, frames, sample.user.depth, true);
+	writer->out.length = at - writer->out.bytes;
+	wire_end_entry(&writer->out, mark);
 }
 
 static void encode_opaque(struct capture_writer *writer, const struct latmon_record *record)
@@ -401,6 +436,9 @@ int capture_write_interval(struct capture_writer *writer, const struct interval 
 	int err = write_array(writer, ENTRY_CPU, &cpu_stats_layout, interval->cpus,
 			      interval->cpu_count, error);
 
+	for (size_t i = 0; i < interval->row_count; i++)
+		if (task_is_real_time(&interval->rows[i].task))
+			name_store_write_kernel_thread(&writer->names, &interval->rows[i].task);
 	if (!err)
 		err = write_array(writer, ENTRY_ROW, &row_layout, interval->rows,
 				  interval->row_count, error);

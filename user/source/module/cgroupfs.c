@@ -18,7 +18,6 @@
 #include "source/module/cgroupfs.h"
 
 #define MAX_REMEMBERED 32768
-#define ROOT_CGROUP_ID 1
 
 /* Scanning may take one part in SCAN_SHARE of our time, plus a burst. */
 #define SCAN_SHARE    20

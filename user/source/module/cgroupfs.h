@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "record/names.h"
 
+#define ROOT_CGROUP_ID 1
+
 /* Opens "/sys/fs/cgroup/a", "/a", "a", or a name for cgroup_match(). Returns a descriptor. */
 int cgroup_open(const char *name, struct error *error);
 

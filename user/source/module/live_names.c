@@ -3,10 +3,14 @@
 #include <sys/ioctl.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "source/module/live_names.h"
+#include "source/module/machine.h"
 
 /* Past this many frames the cache starts again. */
 #define MAX_SYMBOLS 16384
+
+#define KTHREADD_PID 2
 
 struct symbol_entry {
 	uint64_t frame;
@@ -54,6 +58,34 @@ static const struct symbol *no_symbol(uint64_t frame __maybe_unused)
 	return NULL;
 }
 
+/*
+ * It has no memory, like a zombie, and is kthreadd or its child. PF_KTHREAD is in /proc/PID/stat,
+ * but reading that waits for a task that is stuck in execve().
+ */
+static bool read_is_kernel_thread(uint32_t pid)
+{
+	const struct printed_text directory = text_printf("/proc/%u", pid);
+
+	if (*machine_read(directory.text, "/statm").text != '0')
+		return false;
+	return pid == KTHREADD_PID || strtol(machine_field(directory.text, "/status", "PPid:").text,
+					     NULL, 10) == KTHREADD_PID;
+}
+
+static bool is_kernel_thread(void *context, const struct latmon_task *task)
+{
+	struct live_names *live = context;
+	struct known_thread *known = &live->threads[task->pid % THREADS_CACHED];
+	const uint32_t hash = hash_bytes(task->comm, strlen(task->comm)) + task->pid;
+
+	/* That spares nearly every other task the look at /proc. */
+	if (task->cgroup_id > ROOT_CGROUP_ID)
+		return false;
+	if (known->hash != hash)
+		*known = (struct known_thread){ hash, read_is_kernel_thread(task->pid) };
+	return known->is_kernel;
+}
+
 void live_names_init(struct live_names *live, int fd)
 {
 	*live = (struct live_names){
@@ -62,7 +94,8 @@ void live_names_init(struct live_names *live, int fd)
 			   .cgroup_path = cgroup_paths_find,
 			   .cgroup_quota = cgroup_paths_quota,
 			   .task_group = cgroup_paths_task_group,
-			   .user_symbol = no_symbol },
+			   .user_symbol = no_symbol,
+			   .is_kernel_thread = is_kernel_thread },
 		.fd = fd,
 	};
 }

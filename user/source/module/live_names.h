@@ -5,11 +5,17 @@
 
 #include "source/module/cgroupfs.h"
 
+#define THREADS_CACHED 2048
+
 struct live_names {
 	struct cgroup_paths cgroups; /* first, as it is the context of its functions too */
 	struct names names;
 	int fd; /* the monitor's; not owned */
 	struct symbol_entry *symbols;
+	struct known_thread {
+		uint32_t hash; /* of its id and name, as ids are reused */
+		bool is_kernel;
+	} threads[THREADS_CACHED]; /* by id */
 };
 
 /* @live must not move afterwards. */
