@@ -6,7 +6,7 @@ NETLINK_CFLAGS = $(patsubst -I%,-isystem%,$(shell $(PKG_CONFIG) --cflags libnl-g
 USER_CFLAGS = $(ALL_CFLAGS) -Iuser -Ikmod $(NETLINK_CFLAGS) -DLATMON_VERSION='"$(VERSION)"' -MMD -MP
 CLI_LIBS = $(shell $(PKG_CONFIG) --libs jansson libzstd libdw libelf zlib libprotobuf-c libseccomp) \
 	$(shell $(PKG_CONFIG) --libs libmicrohttpd libnl-genl-3.0) -liberty -lm -pthread
-TOP_LIBS = $(shell $(PKG_CONFIG) --libs ncursesw libseccomp libdw libelf zlib) -liberty -pthread
+TOP_LIBS = $(shell $(PKG_CONFIG) --libs ncursesw libseccomp libdw libelf zlib libzstd) -liberty -pthread
 
 SHARED_SOURCES := $(filter-out user/cli/% user/top/%,$(wildcard user/*/*.c user/*/*/*.c)) \
 	kmod/core/fields.c

@@ -19,32 +19,36 @@ load guest
 		hold victim inversion --name control --cgroup watched --prio 80 --cpu 1 --peer-cpu 1 \
 			--work 1ms --time 200ms
 		play victim
-		see 'LATE +control [0-9]+ \(FIFO 80\) stalled' 'logger' '% task backup' 'Stall ─+ [0-9]+% lock'
+		see 'LATE +control [0-9]+ \(FIFO 80\) stalled' 'logger' '% task backup' 'Remedy'
 		keep first
 		press w
 		see 'Why it was late' '%  task'
 		keep why
+		see 'remedy: .*inversion'
 		press End
-		see 'remedy: .*inversion' 'control_loop'
+		see 'control_loop'
 		resize 160 24
 		press 1 t
 		enter 30ms
 		see 'stall 30 ms  period'
 		resize 80 24
 		latmon-load deadlock --cgroup watched >/dev/null &
+		see STALLED 'LATE +control ' $'\nleft [0-9]+ '
+		press r
 		see 'LATE +(left|right) '
 		press 7
 		see STALLED 'stall +left' 'stall +right'
 		press Enter
-		see deadlock
+		see deadlock 'Cgroup  '
+		keep circle
 		kill $!
 		press q
 		left_cleanly
 	EOF
 	check '$first | mentions("logger \($victim.holder_tid)")'
-	skip_timing_under_sanitizers
+	check '$circle | test("└─ .* lock held by (left|right) ")'
 	check '$why | capture("stalled (?<n>[0-9.]+) ms").n | tonumber | ms | agrees_with($victim.delay_ns)'
-	check '$why | [scan("%  .*")][0] | test("task +backup \($victim.hog_tid) ")'
+	check '$why | [scan("%  .*")][1] | test("task +backup \($victim.hog_tid) ")'
 }
 
 @test "in batch mode top has a task's stalled time and its reason, unless --kind leaves stalls out" {
@@ -58,7 +62,6 @@ load guest
 	EOF
 	check '$waits | test("Stall| stall +control") | not'
 	check '($series | is(1)), ($series_err | mentions("--kind"))'
-	skip_timing_under_sanitizers
 	check '$tasks | capture("\ncontrol \($victim.tid) +(?<n>[0-9.]+) ms .* lock\n").n | tonumber | ms
 		| agrees_with($victim.delay_ns)'
 }

@@ -102,3 +102,42 @@ on_terminal() {
 	[[ -e /tmp/keys ]] || /boot/mkfifo /tmp/keys
 	TERM=xterm-256color script -qec "stty rows 40 cols 120; exec ${*@Q}" /dev/null <>/tmp/keys
 }
+
+# What any machine has going on: two jobs that want most of a CPU between them, and one at nice 19.
+start_background_load() {
+	local job=(latmon-load sleeper --count 99999999)
+
+	"${job[@]}" --name build --work 7ms --period 23ms &
+	"${job[@]}" --name build --work 7ms --period 29ms &
+	nice -n 19 "${job[@]}" --name updatedb --work 10ms --period 37ms &
+}
+
+# Has latmon-top forget all that it has seen, and waits until it has.
+reset_top() {
+	press r '?'
+	see 'Keys ─'
+	press Escape
+	see 'b group'
+}
+
+# Waits for a frame that was begun after this call, which the second to come is. Its window's
+# length tells a frame from the one before, for the first ten seconds after a reset.
+await_frame() {
+	local frames=0 shown=''
+
+	while ((frames < 3)); do
+		see 'all [0-9.]+s'
+		[[ ${BASH_REMATCH[0]} == "$shown" ]] || ((++frames))
+		shown=${BASH_REMATCH[0]}
+		read -rt 0.1 <&"${TMUX_CLIENT[0]}" || true
+	done
+}
+
+# keep_whole NAME: keep, for a frame that tmux may not have read to its end. The next one follows it.
+keep_whole() {
+	press Space
+	see PAUSED
+	keep "$1"
+	press Space
+	see $'lost [0-9,]+\n'
+}

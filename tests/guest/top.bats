@@ -16,18 +16,20 @@ terminal_guest() {
 		see 'not loaded' 'status=1'
 		load_latmon
 		run_top -d 0.5 --period 10ms
+		see 'ON TIME|LATE'
+		press 2
 		see 'Wakeup wait ─+ n=[1-9]' 'Tick lateness ─+ n=[1-9]' 'p99.9 +[0-9]' 'lost 0' '█'
 		keep colour -e
 		resize 200 50
-		see 'Recent outliers ─{160}' 'q quit'
+		see 'Wakeup wait ─{160}' 'q quit'
 		resize 12 4
 		see '^[^─]*lost 0'
 		resize 120 40
 		press F1
 		see 'Views ─{114}'
 		press Escape
-		see 'Recent outliers'
-		press Right Right Right
+		see 'Tick lateness'
+		press Right Right
 		see 'Wakeup wait by task' 'tmux: server'
 		press 2 Space
 		see PAUSED 'Timer delay'
@@ -40,12 +42,12 @@ terminal_guest() {
 		left_cleanly
 
 		enter 'export NO_COLOR=1 LC_ALL=C'
-		run_top --period 10ms
+		run_top --period 10ms --view hist
 		see 'Wakeup wait -+ n=[1-9]' '#'
 		keep plain -e
 		kill -TERM "$(pidof latmon-top)"
 		left_cleanly
-		see 'Recent outliers'
+		see 'Tick lateness'
 	EOF
 	check '$paused | is($still_paused)'
 	check '$colour | test("\u001b\\[38;5;")'
@@ -80,7 +82,8 @@ terminal_guest() {
 		run_top -d 0.5 --period 10ms --view tasks --threshold 0 --ring-size 4096
 		latmon-load pingpong --name $'\e[2J\n\xff"<b>' --cpu 1 --peer-cpu 1 \
 			--count 2000000000 >/dev/null &
-		see 'lost [1-9]' '\\x1b\[2J\\x0a\\xff"<b> [0-9]+ +[0-9.]+ .?s '
+		# Stalls and a long priority widen other columns, and then the id gives way.
+		see 'lost [1-9]' '\\x1b\[2J\\x0a\\xff"<b> ([0-9]+|[0-9]*…) +[0-9.]+ .?s '
 		press q
 		left_cleanly
 		kill -0 $!
@@ -115,8 +118,7 @@ terminal_guest() {
 	EOF
 	check '$why | [scan("%  .*")][0] | test("task +hog \($victim.hog_tid) ")'
 	check '$why | capture("ran (?<n>[0-9.]+) ms late").n | tonumber | ms | agrees_with($victim.wait_ns)'
-	skip_timing_under_sanitizers
-	check '$why | test("(9[0-9]|100)%  task +hog \($victim.hog_tid) ")'
+	check '$why | timing(test("(9[0-9]|100)%  task +hog \($victim.hog_tid) "))'
 }
 
 @test "without a terminal top prints frames, and its status tells what happened" {
@@ -135,7 +137,6 @@ terminal_guest() {
 	check '[$over, $failed, $view] | is([2, 3, 1])'
 	check '$view_err | mentions("nonsense")'
 	check '$heat | mentions("Wakeup wait by time")'
-	skip_timing_under_sanitizers
 	# The victim times one wait, which is the hog's worst. Its total also has the hog's exit.
 	check '$over_out | capture("(?<total>[0-9.]+) ms +task hog \($victim.hog_tid) .* (?<worst>[0-9.]+) ms ")
 		| map_values(tonumber | ms) | .worst as $worst

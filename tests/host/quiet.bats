@@ -35,6 +35,13 @@ late() {
 		is([9, (150 | ms), false, [(120 | ms), (30 | ms)]])'
 }
 
+@test "the recorder is never the one that lost the most" {
+	begin
+	late 1 latmon 6 6 90000 "$HOG"
+	late 2 web 9 9 5000 "$HOG"
+	latmon report dump | head -n 1 | grep '^web 9 lost the most'
+}
+
 @test "the time of a pool is labelled as summed over its threads" {
 	begin
 	for tid in {21..28}; do

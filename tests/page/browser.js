@@ -13,6 +13,7 @@ const { pathToFileURL } = require('node:url');
 const FLAGS = ['--headless', '--disable-gpu', '--disable-quic', '--no-first-run', '--disable-sync',
 	'--disable-background-networking', '--disable-component-update', '--remote-debugging-pipe',
 	...process.getuid?.() === 0 ? ['--no-sandbox'] : []];
+const KEY_CODES = { Tab: 9, Enter: 13, Escape: 27, ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40 };
 
 class Browser {
 	/** @type {string[]} Exceptions, console messages and violations of the page's policy. */
@@ -43,8 +44,16 @@ class Browser {
 		this.#session = (await this.send('Target.attachToTarget', { targetId, flatten: true })).sessionId;
 		for (const domain of ['Page', 'Runtime', 'Log', 'Network'])
 			await this.send(`${domain}.enable`);
+		await this.emulate(1240, 'light');
+	}
+
+	/** A narrow window is a phone's. @param {number} width @param {'light' | 'dark'} scheme */
+	async emulate(width, scheme) {
+		const mobile = width < 500;
+
 		await this.send('Emulation.setDeviceMetricsOverride',
-			{ width: 1240, height: 900, deviceScaleFactor: 1, mobile: false });
+			{ width, height: mobile ? 740 : 900, deviceScaleFactor: 1, mobile });
+		await this.send('Emulation.setEmulatedMedia', { features: [{ name: 'prefers-color-scheme', value: scheme }] });
 	}
 
 	/** @param {{id?: number, method?: string, params?: any}} message */
@@ -76,12 +85,18 @@ class Browser {
 		this.requests = [];
 		await this.send('Page.navigate', { url: pathToFileURL(file).href });
 		await loaded;
+		await this.painted();
+	}
+
+	/** Charts are drawn once their width is known, which is just before a frame is painted. */
+	painted() {
+		return this.evaluate('new Promise(done => requestAnimationFrame(() => setTimeout(done)))');
 	}
 
 	/** @param {string} expression */
 	async evaluate(expression) {
 		const { result, exceptionDetails } =
-			await this.send('Runtime.evaluate', { expression, returnByValue: true });
+			await this.send('Runtime.evaluate', { expression, returnByValue: true, awaitPromise: true });
 
 		if (exceptionDetails)
 			throw new Error(`${expression}: ${result.description}\n${this.problems.join('\n')}`);
@@ -93,17 +108,48 @@ class Browser {
 		return this.evaluate(`${all(selector)}.map(node => node.textContent)`);
 	}
 
-	/** With the mouse, on the first match that has the text. @param {string} selector */
-	async click(selector, text = '') {
-		const { x, y, width, height } = await this.evaluate(`{
-			const node = ${all(selector)}.find(node => node.textContent.includes(${JSON.stringify(text)}));
-			node.scrollIntoView({ block: 'center', inline: 'center' });
-			node.getBoundingClientRect().toJSON();
-		}`);
+	/** The texts of a table's cells, without open details. @param {string} selector @returns {Promise<string[][]>} */
+	cells(selector) {
+		return this.evaluate(`${all(`${selector} tbody tr:not(.detail, .detail tr)`)}
+			.map(row => [...row.cells].map(cell => cell.textContent))`);
+	}
 
-		for (const type of ['mousePressed', 'mouseReleased'])
-			await this.send('Input.dispatchMouseEvent',
-				{ type, x: x + width / 2, y: y + height / 2, button: 'left', clickCount: 1 });
+	/** Scrolls to an element. @param {string} expression @returns {Promise<{x: number, y: number}>} */
+	middleOf(expression) {
+		return this.evaluate(`{
+			const node = ${expression};
+
+			node.scrollIntoView({ block: 'center', inline: 'center' });
+			const { x, y, width, height } = node.getClientRects()[0];
+
+			({ x: x + width / 2, y: y + height / 2 });
+		}`);
+	}
+
+	/** With the mouse. @param {{x: number, y: number}} from */
+	async drag(from, to = from) {
+		const mouse = (/** @type {string} */ type, /** @type {object} */ at) =>
+			this.send('Input.dispatchMouseEvent', { type, ...at, button: 'left', clickCount: 1 });
+
+		await mouse('mousePressed', from);
+		if (to !== from)
+			await mouse('mouseMoved', to);
+		await mouse('mouseReleased', to);
+	}
+
+	/** @param {string} selector */
+	async click(selector, text = '') {
+		await this.drag(await this.middleOf(first(selector, text)));
+	}
+
+	/** @param {keyof typeof KEY_CODES} key */
+	async press(key, shift = false) {
+		const event = { key, windowsVirtualKeyCode: KEY_CODES[key], modifiers: shift ? 8 : 0 };
+
+		await Promise.all([
+			this.send('Input.dispatchKeyEvent', { ...event, type: 'keyDown', text: key === 'Enter' ? '\r' : '' }),
+			this.send('Input.dispatchKeyEvent', { ...event, type: 'keyUp' }),
+		]);
 	}
 
 	async close() {
@@ -121,4 +167,9 @@ function all(selector) {
 	return `[...document.querySelectorAll(${JSON.stringify(selector)})]`;
 }
 
-module.exports = { Browser, all };
+/** An expression for the first match that has the text. @param {string} selector */
+function first(selector, text = '') {
+	return `${all(selector)}.find(node => node.textContent.includes(${JSON.stringify(text)}))`;
+}
+
+module.exports = { Browser, all, first };

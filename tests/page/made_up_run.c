@@ -4,6 +4,7 @@
  * Each second has 200 wakeups of about 20 us, and as many reads. With hog=NAME, that task takes
  * 10 ms from every 50th of both. With holder=NAME, the server stalls once a second for 30 ms on a
  * lock of that task: 20 ms behind "batch", 9 ms while the holder runs, and 1 ms for its own CPU.
+ * With crowd=N, 63 more CPUs have N outliers a second between them, and the switches for those.
  */
 #include <err.h>
 #include <math.h>
@@ -23,10 +24,14 @@
 #define WORKERS	 4
 #define START_NS (100 * NS_PER_S)
 
+#define CROWD_CPUS    63
+#define CROWD_TASKS   (16 * CROWD_CPUS)
+#define FIRST_HANDLER 100000 /* the frames from here on have short names */
+
 static const char *hog = "", *holder = "";
 static uint64_t seed = 1, seconds = 30, period_us = 1000, starved_ms, churn, scopes;
 static uint64_t spike_us, spikes = 1, preempted_us, failed_cpus, untracked, lost, idle;
-static uint64_t stalls, hung_ms, excused, read_us, cached, sleep_ms, sleep_call;
+static uint64_t stalls, hung_ms, excused, read_us, cached, sleep_ms, sleep_call, crowd;
 
 static const struct setting {
 	const char *name;
@@ -52,6 +57,7 @@ static const struct setting {
 	{ "excused=", &excused },	/* 1 if all that end are excused */
 	{ "sleep_ms=", &sleep_ms },	/* 20 calls a second sleep this long, and one fsync 12 ms */
 	{ "sleep_call=", &sleep_call }, /* their number */
+	{ "crowd=", &crowd },
 };
 
 static struct capture_writer *writer;
@@ -63,6 +69,12 @@ static struct second {
 	struct latmon_row rows[WORKERS];
 	struct latmon_syscall_stats calls[3]; /* read, the one that sleeps, and fsync */
 } now;
+
+/* Each begins with a copy of the above. */
+static struct {
+	struct latmon_cpu_stats cpus[1 + CROWD_CPUS];
+	struct latmon_row rows[WORKERS + CROWD_TASKS];
+} with_crowd;
 
 static void check(int failed)
 {
@@ -78,6 +90,8 @@ static const struct symbol *name_frame(void *context __maybe_unused, uint64_t fr
 
 	if (frame <= ARRAY_SIZE(known))
 		snprintf(name, sizeof(name), "%s", known[frame - 1]);
+	else if (frame >= FIRST_HANDLER)
+		snprintf(name, sizeof(name), "handler_%llu", (unsigned long long)frame);
 	else
 		snprintf(name, sizeof(name), "generated_%0200llu", (unsigned long long)frame);
 	return &symbol;
@@ -125,7 +139,8 @@ static struct latmon_task make_task(const char *name, uint32_t tid)
 	return task;
 }
 
-static void build_wait(struct latmon_task task, uint64_t time_ns, uint64_t wait_ns)
+/* Returns its two causes. */
+static struct latmon_cause *build_wait(struct latmon_task task, uint64_t time_ns, uint64_t wait_ns)
 {
 	struct latmon_cause *causes;
 
@@ -142,6 +157,7 @@ static void build_wait(struct latmon_task task, uint64_t time_ns, uint64_t wait_
 	causes[1] = (struct latmon_cause){ .ns = wait_ns / 10,
 					   .type = LATMON_CAUSE_IRQ,
 					   .name = "eth0" };
+	return causes;
 }
 
 static struct latmon_stall *build_stall(uint64_t time_ns, uint64_t ns)
@@ -270,20 +286,94 @@ static void wake(uint64_t time_ns, unsigned int turn)
 	check(capture_write_record(writer, &builder.header, &error));
 }
 
-/* In main() and serve(), half in parse() and a quarter in each of the other two. */
-static void sample(uint64_t time_ns, unsigned int turn)
+static void build_sample(struct latmon_task task, uint64_t time_ns, uint64_t leaf)
 {
-	const __u64 frames[] = { churn ? 10 + lrand48() % 20000 : 2 + MAX(turn % 4, 1), 2, 1 };
+	const __u64 frames[] = { leaf, 2, 1 };
 
 	builder_begin(&builder, LATMON_RECORD_SAMPLE, sizeof(builder.sample));
 	builder.sample.time_ns = time_ns;
 	builder.sample.period_ns = period_us * NS_PER_US;
-	builder.sample.task = make_task("server", 100);
+	builder.sample.task = task;
 	builder.sample.flags = LATMON_SAMPLE_WATCHED;
 	builder.sample.kernel = (struct latmon_stack){ builder.header.size, ARRAY_SIZE(frames) };
 	memcpy(builder.bytes + builder.header.size, frames, sizeof(frames));
 	builder.header.size += sizeof(frames);
+}
+
+/* In main() and serve(), half in parse() and a quarter in each of the other two. */
+static void sample(uint64_t time_ns, unsigned int turn)
+{
+	build_sample(make_task("server", 100), time_ns,
+		     churn ? 10 + lrand48() % 20000 : 2 + MAX(turn % 4, 1));
 	check(capture_write_record(writer, &builder.header, &error));
+}
+
+static void write_on_cpu(struct latmon_record *record, uint32_t cpu)
+{
+	record->cpu = cpu;
+	check(capture_write_record(writer, record, &error));
+}
+
+/* The task waits behind its CPU's own hog, and then runs for 50 us. */
+static void wait_in_crowd(unsigned int number, enum latmon_kind kind, uint64_t time_ns, uint64_t ns)
+{
+	const uint32_t cpu = 1 + number % CROWD_CPUS;
+	struct latmon_row *row = &with_crowd.rows[WORKERS + number];
+	struct latmon_switch change = {
+		.header = { LATMON_RECORD_SWITCH, sizeof(change), cpu },
+		.time_ns = time_ns,
+		.wait_ns = ns,
+		.off_cpu_ns = ns,
+		.prev = make_task(hog, 1000 + cpu),
+		.next = make_task("<b>client</b>", 2000 + number),
+		.flags = LATMON_SWITCH_PREV_RUNNABLE | LATMON_SWITCH_NEXT_WOKEN,
+	};
+	struct latmon_cause *causes;
+
+	row->task = change.next;
+	row->task_key = row->task.tid;
+	RECORD_IN(&with_crowd.cpus[cpu].hist[series_of_kind(kind)], bucket_of(ns), ns);
+	RECORD_IN(&row->hist[series_of_kind(kind)], row_bucket_of(ns), ns);
+	build_sample(change.prev, time_ns - NS_PER_MS / 2, FIRST_HANDLER + lrand48() % 10000);
+	builder.sample.flags |= cpu == CROWD_CPUS ? LATMON_SAMPLE_KERNEL_CUT : 0;
+	write_on_cpu(&builder.header, cpu);
+	write_on_cpu(&change.header, cpu);
+	causes = build_wait(row->task, time_ns, ns);
+	causes[0].task = change.prev;
+	causes[0].cpu = causes[1].cpu = cpu;
+	builder.wait.kind = kind;
+	write_on_cpu(&builder.header, cpu);
+	change = (struct latmon_switch){ .header = change.header,
+					 .time_ns = time_ns + 50 * NS_PER_US,
+					 .wait_ns = 50 * NS_PER_US,
+					 .off_cpu_ns = 50 * NS_PER_US,
+					 .prev = change.next,
+					 .next = change.prev,
+					 .flags = LATMON_SWITCH_NEXT_PREEMPTED };
+	write_on_cpu(&change.header, cpu);
+}
+
+/* All wait from 1 to 3 ms, but for one that is preempted for 73.55 ms in the middle of the run. */
+static void add_crowd(struct interval *interval, uint64_t second)
+{
+	memset(&with_crowd, 0, sizeof(with_crowd));
+	for (uint64_t i = 0; i < crowd; i++) {
+		const bool is_spike = second == seconds / 2 && i == crowd / 2;
+
+		wait_in_crowd((second * crowd + i) % CROWD_TASKS,
+			      is_spike ? LATMON_KIND_PREEMPTED : LATMON_KIND_WAKEUP,
+			      interval->snapshot.start_ns + (i + 1) * (NS_PER_S / (crowd + 1)),
+			      is_spike ? 73550 * NS_PER_US :
+					 NS_PER_MS + lrand48() % (2 * NS_PER_MS));
+	}
+	with_crowd.cpus[0] = now.cpu;
+	for (uint32_t cpu = 0; cpu <= CROWD_CPUS; cpu++)
+		with_crowd.cpus[cpu].cpu = cpu;
+	memcpy(with_crowd.rows, now.rows, sizeof(now.rows));
+	interval->cpus = with_crowd.cpus;
+	interval->cpu_count = ARRAY_SIZE(with_crowd.cpus);
+	interval->rows = with_crowd.rows;
+	interval->row_count = ARRAY_SIZE(with_crowd.rows);
 }
 
 static void sleep_in(struct latmon_syscall_stats *row, uint32_t nr, uint64_t time_ns, uint64_t ns)
@@ -358,6 +448,8 @@ static void play_second(uint64_t second)
 		interval.unfinished[interval.unfinished_count++] = &builder.wait;
 		interval.snapshot.unfinished = 1;
 	}
+	if (crowd)
+		add_crowd(&interval, second);
 	check(capture_write_interval(writer, &interval, &error));
 }
 
@@ -397,6 +489,9 @@ int main(int argc, char **argv)
 	description.config.period_ns = period_us * NS_PER_US;
 	description.config.syscall_threshold_ns = sleep_ms ? 10 * NS_PER_MS : 0;
 	description.config.flags |= scopes ? CAPTURE_SCOPES : 0;
+	description.config.flags |= crowd ? LATMON_CONFIG_SWITCHES : 0;
+	for (unsigned int cpu = 1; crowd && cpu <= CROWD_CPUS; cpu++)
+		cpuset_add(&description.cpus, cpu);
 	if (stalls || *holder) {
 		description.config.flags |= LATMON_CONFIG_STALLS | LATMON_CONFIG_SWITCHES;
 		description.config.later_threshold_ns[LATMON_KIND_STALL - LATMON_KINDS] =

@@ -15,6 +15,29 @@ function column(section, number) {
 	return browser.texts(`#${section} tbody td:nth-child(${number})`);
 }
 
+/** @param {string} section */
+function cells(section) {
+	return browser.cells(`#${section}`);
+}
+
+/** @param {string} selector */
+function colours(selector) {
+	return browser.evaluate(`${all(selector)}.map(part => getComputedStyle(part).backgroundColor)`);
+}
+
+/** The open outlier, with the spans of its timeline as [from, for, lane, what]. */
+async function opened() {
+	await browser.click('.outlier summary');
+	await browser.painted();
+	await browser.evaluate(`document.querySelector('.outlier details .note button').click()`);
+	return {
+		text: await browser.evaluate(`document.querySelector('.outlier').innerText`),
+		lanes: await browser.texts('.outlier .lane'),
+		spans: await browser.evaluate(`${all('.outlier details tbody tr')}
+			.map(row => [...row.cells].map(cell => cell.textContent))`),
+	};
+}
+
 /** Each frame's share of the graph's width, in percent. */
 function frameWidths() {
 	return browser.evaluate(`Object.fromEntries(${all('.flame button')}.map(frame =>
@@ -24,9 +47,9 @@ function frameWidths() {
 async function sort() {
 	const seen = [];
 
-	for (const title of ['Task', 'Task', 'Wakeup max']) {
+	for (const title of ['Task', 'Task', 'Max']) {
 		await browser.click('#tasks th', title);
-		seen.push(await column('tasks', title === 'Task' ? 1 : 5));
+		seen.push(await column('tasks', title === 'Task' ? 1 : 4));
 	}
 	return seen;
 }
@@ -38,64 +61,61 @@ async function zoom() {
 		await browser.click('.flame button', name);
 		seen.push(await frameWidths());
 	}
-	return seen;
+	/* From the root to the task, main, serve and parse, to the next two and back to the second. */
+	for (const key of /** @type {const} */ (['ArrowDown', 'ArrowDown', 'ArrowDown', 'ArrowDown', 'ArrowRight',
+		'ArrowRight', 'ArrowLeft', 'Enter']))
+		await browser.press(key);
+	return [...seen, await frameWidths()];
 }
 
 async function useReport() {
-	await browser.click('#outliers tbody tr');
-	await browser.click('#scopes tbody tr');
-	return {
-		detail: (await browser.texts('#outliers pre'))[0],
-		culprits: await column('culprits', 1),
-		sorted: await sort(),
-		zoomed: await zoom(),
-	};
-}
+	const detail = await opened();
 
-/** @param {string} section */
-function cells(section) {
-	return browser.evaluate(
-		`${all(`#${section} tbody tr`)}.map(row => [...row.cells].map(cell => cell.textContent))`);
+	await browser.click('#scopes tbody tr');
+	return { detail, culprits: await column('culprits', 1), sorted: await sort(), zoomed: await zoom() };
 }
 
 async function useStalls() {
-	const outliers = await cells('outliers');
-
-	await browser.click('#outliers tbody tr');
 	return {
-		outliers,
-		detail: (await browser.texts('#outliers pre'))[0],
+		outliers: await cells('why'),
+		detail: await opened(),
 		stallers: await cells('stalls'),
 		tasks: await cells('tasks'),
-		colours: await browser.evaluate(
-			`${all('#stalls .bar span')}.map(part => getComputedStyle(part).backgroundColor)`),
+		colours: await colours('#stalls .bar span'),
 	};
 }
 
 async function useCycles() {
-	const tabs = await browser.texts('#outliers [aria-pressed]'), cycles = await cells('outliers');
-	const colours = await browser.evaluate(
-		`${all('#outliers .bar span')}.map(part => getComputedStyle(part).backgroundColor)`);
+	await browser.click('main > p button', 'Open the longest miss');
+	await browser.click('.kinds button', 'cycle');
+	const seen = { cycles: await cells('why'), colours: await colours('#why .bar span'), detail: await opened() };
 
-	await browser.click('#outliers tbody tr');
-	const [detail] = await browser.texts('#outliers pre');
-
-	await browser.click('#outliers button', 'Interruptions');
-	await browser.click('#over-time button', 'Interruptions');
+	await browser.click('.kinds button', 'interruption');
+	await browser.painted();
 	return {
-		tabs, cycles, colours, detail,
-		interruptions: await cells('outliers'),
-		rings: await browser.texts('#over-time .outlier'),
-		cards: await browser.texts('.card.interruption'),
+		...seen,
+		kinds: await browser.texts('.kinds button'),
+		interruptions: await cells('why'),
+		spots: await browser.texts('.heat .hot'),
+		histogram: await browser.texts('#histograms .pairs > .interruption > p'),
 		tasks: await cells('tasks'),
 		facts: await browser.texts('dd'),
 	};
+}
+
+async function chooseTask() {
+	const late = await cells('what-was-late'), advice = await cells('what-to-do');
+
+	await browser.click('#what-was-late tbody button');
+	return { late, advice, outliers: await cells('why'), chosenAdvice: await cells('what-to-do') };
 }
 
 /** @param {string} name @param {() => Promise<object>} use */
 async function visit(name, use = async () => ({})) {
 	await browser.open(`${name}.html`);
 	const seen = {
+		verdict: (await browser.texts('.verdict'))[0],
+		top: await browser.texts('main > :is(h1, .lead, .advice)'),
 		heading: (await browser.texts('h1'))[0],
 		sections: await browser.texts('h2'),
 		notes: (await browser.texts('.note')).join('\n'),
@@ -106,6 +126,7 @@ async function visit(name, use = async () => ({})) {
 	};
 
 	await browser.evaluate(`${all('.controls button')}.forEach(button => button.click())`);
+	await browser.painted();
 	return {
 		...seen,
 		scripts: (await browser.texts('script')).length,
@@ -127,6 +148,10 @@ async function main() {
 			kept: await visit('kept'),
 			dump: await visit('dump', useCycles),
 			cycle_diff: await visit('cycle_diff', async () => ({ cycles: await cells('cycles'), maxima: await cells('maxima') })),
+			inversion: await visit('inversion', opened),
+			lively: await visit('lively', chooseTask),
+			idle: await visit('idle'),
+			lossy: await visit('lossy'),
 			hour: await visit('hour'),
 			empty: await visit('empty'),
 			narrowed: await visit('narrowed'),

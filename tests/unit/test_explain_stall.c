@@ -119,6 +119,39 @@ TEST(faults_limits_and_the_freezer_have_remedies)
 		"raise memory.max of /system.slice/backup.service (now 8 MiB), or use less memory there");
 }
 
+static struct remedy hint_of(const struct sample_stall *sample)
+{
+	return record_hint(&sample->stall.wait.header, &sample_names);
+}
+
+TEST(a_hint_is_about_the_task_that_was_held_up_and_claims_no_rank_it_cannot_know)
+{
+	struct sample_stall sample = inversion();
+
+	assert_mentions(hint_of(&sample).text,
+			"logger 415 (FIFO 10) ranks below backup 420 (FIFO 50)");
+	sample.causes[0].mixed = LATMON_MIXED_PRIO;
+	assert_mentions(hint_of(&sample).text, "keep backup 420 off the CPUs of logger 415");
+	sample.causes[0].mixed = 0;
+	sample.causes[0].via[0] = 0;
+	assert_mentions(hint_of(&sample).text, "keep backup 420 off the CPUs of control 412");
+	sample.stall.circle = 0x3;
+	assert_mentions(hint_of(&sample).text, "deadlock");
+}
+
+TEST(every_known_cause_has_a_hint_of_its_own)
+{
+	struct sample_stall sample = inversion();
+
+	for (unsigned int type = 0; type <= CAUSE_TYPES; type++) {
+		const bool known = type < CAUSE_TYPES && type != LATMON_CAUSE_OTHER &&
+				   type != LATMON_CAUSE_UNKNOWN;
+
+		sample.causes[0].type = type;
+		assert_int_equal(!strstr(hint_of(&sample).text, "no single cause is known"), known);
+	}
+}
+
 static int note_record(void *context, const struct latmon_record *record)
 {
 	const struct names names = namer_names(&sample_names);
@@ -181,6 +214,9 @@ int main(void)
 		cmocka_unit_test(an_inversion_names_the_holder_and_the_hog),
 		cmocka_unit_test(inheritance_is_advised_only_where_it_would_help),
 		cmocka_unit_test(faults_limits_and_the_freezer_have_remedies),
+		cmocka_unit_test(
+			a_hint_is_about_the_task_that_was_held_up_and_claims_no_rank_it_cannot_know),
+		cmocka_unit_test(every_known_cause_has_a_hint_of_its_own),
 		cmocka_unit_test(the_namer_keeps_the_order_and_distrusts_a_task_with_another_name),
 		cmocka_unit_test(a_read_that_is_stuck_is_not_repeated),
 	};

@@ -71,6 +71,40 @@ static void rows_sort_reverse_and_filter(void **state)
 	assert_shown(rig, "cron");
 }
 
+static void one_key_groups_by_thread_process_and_cgroup(void **state)
+{
+	struct top_rig *rig = *state;
+	struct made_wait thread = top_make_wait("worker", 201, 0, 9 * NS_PER_MS);
+
+	thread.wait.task.pid = 200;
+	top_count(rig, thread);
+	top_wait(rig, "web", 200, 1, 8 * NS_PER_MS);
+	top_wait(rig, "cron", 300, 1, 2 * NS_PER_MS);
+	top_publish(rig);
+	assert_shown(rig, "^worker 201 +nice 0 +1 .*\nweb 200 .*\ncron 300 ");
+	top_press(rig, "b");
+	assert_shown(rig, "by process.*\n.*\nweb 200 +nice 0 +2 +9.00 ms .*\ncron 300 ");
+	top_press(rig, "4");
+	assert_shown(rig, "by process.*\n.*\nweb 200 +9.00 ms +2 .*\ncron 300 ");
+	top_press(rig, "\n");
+	assert_shown(rig, "worker 201.*\n.* web 200");
+	top_press(rig, "1b");
+	assert_shown(rig, "by cgroup.*\n.*\naudio.service +nice 0 +3 +9.00 ms ");
+	top_press(rig, "b");
+	assert_shown(rig, "by thread");
+}
+
+static void a_file_has_no_keys_that_need_a_monitor(void **state)
+{
+	struct top_rig *rig = filled(state);
+
+	rig->width = 200;
+	rig->model->file = &rig->source.info;
+	top_press(rig, "3xSr ic0\n");
+	assert_shown(rig, "latmon +CPUs 0-3 .* all ");
+	assert_false(top_shows(rig, "PAUSED|save|pause|reset"));
+}
+
 static void the_cursor_stays_with_its_row(void **state)
 {
 	struct top_rig *rig = filled(state);
@@ -140,12 +174,12 @@ static void help_tells_of_every_key_and_scrolls(void **state)
 	top_press(rig, "G");
 	assert_shown(rig, "Terms");
 	top_press(rig, "?");
-	assert_shown(rig, "Wakeup wait");
+	assert_shown(rig, "Measuring");
 }
 
 static void random_keys_amid_new_data_do_no_harm(void **state)
 {
-	static const char keys[] = "123456789\n\n\n\n\033\033\033\177?wisxc/<>RjjjkgG\t +-\xe9";
+	static const char keys[] = "123456789\n\n\n\n\033\033\033\177?wisxcb/<>RjjjkgG\t +-\xe9";
 	static const int special[] = { KEY_UP,	  KEY_DOWN, KEY_LEFT, KEY_RIGHT, KEY_PPAGE,
 				       KEY_NPAGE, KEY_HOME, KEY_END,  KEY_BTAB,	 KEY_F(1) };
 	struct top_rig *rig = filled(state);
@@ -174,6 +208,8 @@ int main(void)
 		top_test(enter_leads_from_each_kind_of_row_to_an_explanation),
 		top_test(an_explanation_has_the_remedy_and_outlives_a_reset),
 		top_test(rows_sort_reverse_and_filter),
+		top_test(one_key_groups_by_thread_process_and_cgroup),
+		top_test(a_file_has_no_keys_that_need_a_monitor),
 		top_test(the_cursor_stays_with_its_row),
 		top_test(the_window_is_the_last_interval_or_all),
 		top_test(a_bad_cpu_list_is_named_and_can_be_mended),

@@ -19,10 +19,14 @@ static void the_first_screen_names_the_holder_and_the_hog(void **state)
 {
 	struct top_rig *rig = inverted(state);
 
-	assert_shown(rig, "LATE +control 412 .* 8.00 ms .*logger 415\n.* \\(FIFO 10\\)$");
-	assert_shown(rig, "75% task hog 900");
-	assert_shown(rig, "^Stall ─+ 100% lock +n=1 ");
-	assert_shown(rig, "8.00 ms +1 +stall +control 412");
+	assert_shown(rig, "LATE +control 412 .* 8.00 ms .*logger 415\n +\\(FIFO 10\\), ");
+	assert_shown(rig, "^Why +75% task hog 900 .*kept logger off its CPU");
+	assert_shown(rig, "^Remedy +priority inversion");
+	assert_shown(rig, "^control 412 +FIFO 80 +1 +8.00 ms ");
+	top_press(rig, "\n");
+	assert_shown(rig, "^control 412 .*\n└─ +8.00 ms 100%  lock held by logger 415 .*\n"
+			  "   ├─ +6.00 ms  75%  task +hog 900 ");
+	assert_shown(rig, "^   └─ +2.00 ms  25%  lock +logger 415 ran");
 	top_press(rig, "2");
 	assert_shown(rig, "Stalled time ─+ 8.00 ms\n.* lock +8.00 ms +■+$");
 }
@@ -63,6 +67,7 @@ static void the_series_follow_the_view_and_what_is_measured(void **state)
 {
 	struct top_rig *rig = inverted(state);
 
+	rig->width = 100;
 	top_press(rig, "4sss");
 	assert_shown(rig, "^Stall by task.*\n.*\ncontrol 412 +8.00 ms +1 ");
 	top_press(rig, "8ssss");
@@ -90,7 +95,7 @@ static void a_hang_outranks_past_outliers_but_not_a_starved_task(void **state)
 {
 	struct top_rig *rig = *state;
 
-	top_wait(rig, "web", 200, 0, 9 * NS_PER_S);
+	top_count(rig, top_with_fifo(top_make_wait("web", 200, 0, 9 * NS_PER_S), 50));
 	top_stall_on(rig, NS_PER_S);
 	top_publish(rig);
 	assert_shown(rig, "LATE +control 412");
@@ -98,10 +103,38 @@ static void a_hang_outranks_past_outliers_but_not_a_starved_task(void **state)
 	assert_shown(rig, "STALLED");
 	top_stall_on(rig, 2 * NS_PER_S);
 	top_starve(rig, "victim", 500 * NS_PER_MS);
+	rig->unfinished = top_with_fifo(rig->unfinished, 50);
 	top_snapshot(rig);
 	assert_shown(rig, " stall +control 412.*\n.* wakeup +victim 500");
 	top_press(rig, "1");
 	assert_shown(rig, "STARVED +victim 500");
+}
+
+static void a_stall_comes_before_the_longer_wait_of_its_holder(void **state)
+{
+	struct top_rig *rig = *state;
+
+	top_count(rig, top_with_fifo(top_make_wait("logger", 415, 1, 3 * STALL_NS), 10));
+	top_stall(rig, STALL_NS);
+	top_publish(rig);
+	assert_shown(rig, "LATE +control 412");
+	top_stall_on(rig, NS_PER_S);
+	top_starve(rig, "logger", 2 * NS_PER_S);
+	rig->unfinished = top_with_fifo(rig->unfinished, 10);
+	rig->unfinished.wait.task.tid = 415;
+	top_snapshot(rig);
+	assert_shown(rig, "LATE +control 412 .* still stalled");
+}
+
+static void an_earlier_wait_of_the_holder_keeps_its_rank(void **state)
+{
+	struct top_rig *rig = *state;
+
+	top_count(rig, top_with_fifo(top_make_wait("logger", 415, 1, 3 * STALL_NS), 10));
+	top_publish(rig);
+	top_stall(rig, STALL_NS);
+	top_publish(rig);
+	assert_shown(rig, "LATE +logger 415");
 }
 
 int main(void)
@@ -113,6 +146,8 @@ int main(void)
 		top_test(the_series_follow_the_view_and_what_is_measured),
 		top_test(an_open_stall_is_late_from_its_threshold_on),
 		top_test(a_hang_outranks_past_outliers_but_not_a_starved_task),
+		top_test(a_stall_comes_before_the_longer_wait_of_its_holder),
+		top_test(an_earlier_wait_of_the_holder_keeps_its_rank),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -24,13 +24,9 @@ static void the_first_screen_says_who_was_late_and_why(void **state)
 	const char *const parts[] = { "LATE",
 				      "audio-io 139 (nice 0) ran 40.10 ms late on CPU 2",
 				      "75% task hog 900",
-				      "Wakeup wait",
-				      "Preempted wait",
-				      "Timer delay",
-				      "Tick lateness",
-				      "p99.9",
+				      "Late, by thread",
+				      "PRIO",
 				      "Top culprits",
-				      "Recent outliers",
 				      "all 1.0s",
 				      "lost 0",
 				      "q quit" };
@@ -40,6 +36,22 @@ static void the_first_screen_says_who_was_late_and_why(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		if (!strstr(rig->screen, parts[i]))
 			fail_msg("'%s' is not on:\n%s", parts[i], rig->screen);
+}
+
+static void the_first_screen_gives_its_room_to_what_has_something_to_show(void **state)
+{
+	struct top_rig *rig = *state;
+
+	rig->width = 80;
+	rig->height = 24;
+	top_wait(rig, "a", 1, 0, 12300);
+	top_publish(rig);
+	assert_shown(rig, "^Wakeup wait ─+ n=1$");
+	assert_false(top_shows(rig, "Tick|Stall|Preempted|culprit|Late,"));
+	for (unsigned int tid = 100; tid < 130; tid++)
+		top_wait(rig, "worker", tid, 0, 2 * NS_PER_MS);
+	top_publish(rig);
+	assert_shown(rig, "(^worker 1[0-9]+ +nice 0 .*\n){8}");
 }
 
 static void samples_of_short_waits_have_culprits_but_are_no_outliers(void **state)
@@ -123,7 +135,7 @@ static void the_worst_of_128_cpus_is_easy_to_find(void **state)
 	top_set_cpus(rig, 128);
 	top_wait(rig, "a", 1, 101, SPIKE_NS);
 	top_publish(rig);
-	assert_shown(rig, "Worst CPUs.*\n.*\n +101 +40.10 ms");
+	assert_shown(rig, "LATE .* 40.10 ms late on CPU 101");
 	top_press(rig, "3");
 	assert_shown(rig, "^ +64 (▁{8} ){4}▁{5}█▁▁ ");
 	top_press(rig, "G");
@@ -155,6 +167,21 @@ static void the_heat_map_puts_a_spike_at_its_time_and_height(void **state)
 	top_publish(rig);
 	top_press(rig, "8");
 	assert_shown(rig, "^  10 ms [· ]{87}░");
+	assert_shown(rig, "^ 100 us [· ]{91}░$");
+}
+
+static void the_heat_map_of_a_long_file_has_its_first_interval(void **state)
+{
+	struct top_rig *rig = *state;
+
+	rig->model->file = &rig->source.info;
+	top_wait(rig, "a", 1, 0, 11 * NS_PER_MS);
+	for (int i = 0; i < 3 * HISTORY_KEPT - 1; i++)
+		top_publish(rig);
+	top_wait(rig, "a", 1, 0, 100 * NS_PER_US);
+	top_publish(rig);
+	top_press(rig, "8");
+	assert_shown(rig, "^  10 ms [· ]{0,20}░[· ]+$");
 	assert_shown(rig, "^ 100 us [· ]{91}░$");
 }
 
@@ -199,8 +226,9 @@ static void check_digits(const char *screen)
 
 static void draw_everything(struct top_rig *rig)
 {
-	static const char *const paths[] = { "1", "2", "3",   "4",     "5",  "6",      "7",
-					     "8", "9", "4\n", "4\n\n", "1?", "4/音\n", "1cabc\n" };
+	static const char *const paths[] = { "1",  "2",	 "3",	"4",	  "5",	    "6",  "7",
+					     "8",  "9",	 "4\n", "4\n\n",  "1\n",    "1b", "4",
+					     "1b", "4b", "1?",	"4/音\n", "1cabc\n" };
 	unsigned int seed = 1;
 
 	top_set_cpus(rig, 24);
@@ -238,6 +266,7 @@ static void hostile_names_are_shown_escaped_in_their_column(void **state)
 	struct top_rig *rig = *state;
 
 	fill(rig);
+	assert_shown(rig, "^\\\\x1b\\[2J");
 	top_press(rig, "4");
 	assert_shown(rig, "^\\\\x1b\\[2J");
 	assert_shown(rig, "^a\\\\x0ab\\\\x09c");
@@ -259,6 +288,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		top_test(the_first_screen_says_who_was_late_and_why),
+		top_test(the_first_screen_gives_its_room_to_what_has_something_to_show),
 		top_test(samples_of_short_waits_have_culprits_but_are_no_outliers),
 		top_test(the_verdict_is_never_about_latmon_itself),
 		top_test(a_quiet_machine_is_on_time_unless_records_were_lost),
@@ -267,6 +297,7 @@ int main(void)
 		top_test(the_worst_of_128_cpus_is_easy_to_find),
 		top_test(batch_mode_lists_every_row_and_no_keys),
 		top_test(the_heat_map_puts_a_spike_at_its_time_and_height),
+		top_test(the_heat_map_of_a_long_file_has_its_first_interval),
 		top_test(one_outlier_shows_beside_a_billion_quick_waits),
 		top_test(every_view_is_sound_at_any_size),
 		top_test(every_view_is_ascii_in_the_c_locale),

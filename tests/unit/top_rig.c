@@ -29,6 +29,11 @@ static bool find_quota(void *context __maybe_unused, uint64_t id __maybe_unused,
 	return true;
 }
 
+static bool is_kernel_thread(void *context __maybe_unused, const struct latmon_task *task)
+{
+	return task->pid == RIG_KERNEL_THREAD;
+}
+
 static int choose_cpus(struct ui *ui, const char *list, struct error *error)
 {
 	struct setup *setup = &ui->model->setup;
@@ -69,10 +74,12 @@ void top_set_cpus(struct top_rig *rig, unsigned int count)
 int top_setup(void **state)
 {
 	static const struct names names = { NULL, find_symbol, find_cgroup,
-					    .cgroup_quota = find_quota };
+					    .cgroup_quota = find_quota,
+					    .is_kernel_thread = is_kernel_thread };
 	struct top_rig *rig = *state = calloc(1, sizeof(*rig));
 
 	assert_non_null(setlocale(LC_CTYPE, "C.UTF-8"));
+	stats_keep_processes = true;
 	rig->canvas.unicode = true;
 	rig->width = 100;
 	rig->height = 30;
@@ -167,18 +174,30 @@ static struct latmon_row *count_in_row(struct top_rig *rig, const struct latmon_
 	return row;
 }
 
-void top_wait(struct top_rig *rig, const char *comm, unsigned int tid, unsigned int cpu,
-	      uint64_t ns)
+void top_count(struct top_rig *rig, struct made_wait made)
 {
-	struct made_wait made = top_make_wait(comm, tid, cpu, ns);
+	const unsigned int cpu = made.wait.header.cpu, series = series_of_kind(made.wait.kind);
 
 	made.wait.time_ns = rig->interval.snapshot.start_ns + rig->interval.row_count;
-	count_on_cpu(&rig->cpus[cpu].hist[LATMON_SERIES_WAKEUP], ns);
-	count_in_row(rig, &made.wait.task, LATMON_SERIES_WAKEUP, ns);
-	if (ns < NS_PER_MS)
+	count_on_cpu(&rig->cpus[cpu].hist[series], made.wait.wait_ns);
+	count_in_row(rig, &made.wait.task, series, made.wait.wait_ns);
+	if (!wait_is_outlier(&made.wait, &rig->model->setup.config))
 		return;
 	rig->cpus[cpu].produced++;
 	model_add_record(rig->model, &made.wait.header);
+}
+
+void top_wait(struct top_rig *rig, const char *comm, unsigned int tid, unsigned int cpu,
+	      uint64_t ns)
+{
+	top_count(rig, top_make_wait(comm, tid, cpu, ns));
+}
+
+struct made_wait top_with_fifo(struct made_wait made, int priority)
+{
+	made.wait.task.policy = SCHED_FIFO;
+	made.wait.task.prio = (__s16)(99 - priority);
+	return made;
 }
 
 void top_starve(struct top_rig *rig, const char *comm, uint64_t ns)

@@ -16,6 +16,8 @@
 #define RIG_CPUS 128
 #define RIG_ROWS 64
 
+#define RIG_KERNEL_THREAD 19 /* the id of the only one */
+
 struct made_wait {
 	struct latmon_wait wait;
 	struct latmon_cause causes[2];
@@ -54,7 +56,9 @@ void top_set_cpus(struct top_rig *rig, unsigned int count);
 
 /* A wakeup wait: 75% behind task "hog" 900, and 25% with interrupts off in "flusher" 901. */
 struct made_wait top_make_wait(const char *comm, unsigned int tid, unsigned int cpu, uint64_t ns);
-/* Counts such a wait as the kernel would. It is an outlier from 1 ms on. */
+struct made_wait top_with_fifo(struct made_wait made, int priority);
+/* These count such a wait as the kernel would. A wakeup is an outlier from 1 ms on. */
+void top_count(struct top_rig *rig, struct made_wait made);
 void top_wait(struct top_rig *rig, const char *comm, unsigned int tid, unsigned int cpu,
 	      uint64_t ns);
 /* Has such a wait unfinished at the next snapshot. */

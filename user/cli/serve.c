@@ -80,6 +80,9 @@ static int settle_options(struct serve_options *wanted, struct options *options,
 	wanted->interval_ns = wanted->interval_ns ?: DEFAULT_INTERVAL_NS;
 	if (wanted->max_cgroups)
 		options->settings.config.flags |= LATMON_CONFIG_ROWS | LATMON_CONFIG_CULPRITS;
+	/* A threshold of 0 asks for every wait. */
+	if (options->settings.config.threshold_ns[LATMON_KIND_WAKEUP])
+		options->settings.config.flags |= LATMON_CONFIG_TOTALS;
 	if (wanted->textfile || wanted->address.length)
 		return 0;
 	return listen_address_parse(&wanted->address, DEFAULT_ADDRESS, error);

@@ -100,6 +100,11 @@ void window_add_signal(struct window *window, uint64_t time_ns)
 		append(ring, &request.header);
 }
 
+void window_add_records(struct window *window, void *records, size_t length)
+{
+	*array_append(window->rings, window->ring_count) = (struct ring_copy){ records, length, 0 };
+}
+
 int window_copy_rings(struct window *window, struct monitor *monitor, struct error *error)
 {
 	const struct latmon_ring_header *header;
@@ -195,28 +200,28 @@ static int count_and_symbolize(void *context, const struct latmon_record *record
 	return symbolizer_offer(output->symbolizer, record);
 }
 
-int window_write(struct window *window, int fd, const struct capture_description *description,
-		 const struct names *names, struct namer *namer, struct error *error)
+static int count_and_write(void *context, const struct latmon_record *record)
 {
-	struct output output = { .error = error };
-	struct interval *interval = &output.counts.interval;
-	/* No symbolizer_follow_mappings(): that would mean work while nothing is wrong. */
-	int err = symbolizer_open(&output.symbolizer, write_record, &output, error);
+	struct output *output = context;
 
-	if (!err && namer->unwinds)
-		symbolizer_unwind(output.symbolizer, namer->monitor);
+	outlier_counts_add(&output->counts, record);
+	return write_record(output, record);
+}
+
+static int open_output(struct output *output, int fd, const struct capture_description *description,
+		       const struct names *names, const struct user_frames *frames)
+{
 	cpuset_for_each(cpu, &description->cpus)
-		outlier_counts_add_cpu(&output.counts, cpu);
-	if (!err)
-		err = capture_writer_open(&output.writer, fd, description, names,
-					  symbolizer_frames(output.symbolizer), error);
-	namer->deliver = count_and_symbolize;
-	namer->context = &output;
-	err = err ?: window_replay(window, namer_offer, namer) ?: namer_flush(namer);
-	namer_drop(namer);
-	err = err ?: symbolizer_flush(output.symbolizer);
+		outlier_counts_add_cpu(&output->counts, cpu);
+	return capture_writer_open(&output->writer, fd, description, names, frames, output->error);
+}
+
+/* Ends the capture with its one interval, unless @err. */
+static int close_output(struct output *output, const struct window *window, int err)
+{
+	struct interval *interval = &output->counts.interval;
+
 	if (window->snapshot) {
-		namer_rewrite_interval(namer, window->snapshot, &description->config, true);
 		memcpy(interval->stalled, window->snapshot->stalled, sizeof(interval->stalled));
 		interval->stalled_count = window->snapshot->stalled_count;
 		interval->snapshot.stalled = window->snapshot->snapshot.stalled;
@@ -226,12 +231,51 @@ int window_write(struct window *window, int fd, const struct capture_description
 	}
 	interval->snapshot.start_ns = window->start_ns;
 	interval->snapshot.end_ns = window->end_ns;
-	err = err ?: capture_write_interval(output.writer, interval, error);
-	err = err ?: capture_writer_finish(output.writer, error);
-	capture_writer_free(output.writer);
-	symbolizer_close(output.symbolizer);
-	outlier_counts_clear(&output.counts);
+	err = err ?: capture_write_interval(output->writer, interval, output->error);
+	err = err ?: capture_writer_finish(output->writer, output->error);
+	capture_writer_free(output->writer);
+	outlier_counts_clear(&output->counts);
 	return err;
+}
+
+int window_write(struct window *window, int fd, const struct capture_description *description,
+		 const struct names *names, struct namer *namer, struct error *error)
+{
+	struct output output = { .error = error };
+	/* No symbolizer_follow_mappings(): that would mean work while nothing is wrong. */
+	int err = symbolizer_open(&output.symbolizer, write_record, &output, error);
+
+	if (!err && namer->unwinds)
+		symbolizer_unwind(output.symbolizer, namer->monitor);
+	if (!err)
+		err = open_output(&output, fd, description, names,
+				  symbolizer_frames(output.symbolizer));
+	namer->deliver = count_and_symbolize;
+	namer->context = &output;
+	err = err ?: window_replay(window, namer_offer, namer) ?: namer_flush(namer);
+	namer_drop(namer);
+	err = err ?: symbolizer_flush(output.symbolizer);
+	if (window->snapshot)
+		namer_rewrite_interval(namer, window->snapshot, &description->config, true);
+	err = close_output(&output, window, err);
+	symbolizer_close(output.symbolizer);
+	return err;
+}
+
+int window_write_named(struct window *window, int fd, const struct capture_description *description,
+		       const struct names *names, struct error *error)
+{
+	const struct interval *snapshot = window->snapshot;
+	struct output output = { .error = error };
+	struct interval *interval = &output.counts.interval;
+	const int err = open_output(&output, fd, description, names, NULL);
+
+	/* There are no switches to tell of a task that is still waiting. */
+	memcpy(interval->unfinished, snapshot->unfinished, sizeof(interval->unfinished));
+	interval->unfinished_count = snapshot->unfinished_count;
+	interval->snapshot.unfinished = snapshot->snapshot.unfinished;
+	return close_output(&output, window,
+			    err ?: window_replay(window, count_and_write, &output));
 }
 
 void window_free(struct window *window)

@@ -38,6 +38,9 @@ int window_add_ring(struct window *window, const struct latmon_ring_header *head
 /* Adds the request that a signal to this process made at @time_ns. */
 void window_add_signal(struct window *window, uint64_t time_ns);
 
+/* Instead of rings: takes over @length bytes of valid records from malloc(), oldest first. */
+void window_add_records(struct window *window, void *records, size_t length);
+
 /* Makes @record a spike if it is one. window_add_ring() does so for those in the rings. */
 void window_note_spike(struct window *window, const struct latmon_record *record);
 
@@ -56,6 +59,10 @@ int window_replay(struct window *window, record_handler handler, void *context);
 /* Replays it into a capture on @fd. */
 int window_write(struct window *window, int fd, const struct capture_description *description,
 		 const struct names *names, struct namer *namer, struct error *error);
+
+/* The same for records and a snapshot that have been through a namer, and hold no samples. */
+int window_write_named(struct window *window, int fd, const struct capture_description *description,
+		       const struct names *names, struct error *error);
 
 void window_free(struct window *window);
 

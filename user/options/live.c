@@ -13,19 +13,32 @@ static const int batch_sizes[] = {
 };
 
 /* LIVE_RECORD rests for about as long as a very busy CPU takes to fill a quarter ring. */
-#define REST_NS_PER_RING_BYTE 2
-#define MIN_REST_NS	      NS_PER_MS /* or its own switches would keep it busy */
-#define MAX_REST_NS	      (20 * NS_PER_MS)
+#define MIN_REST_NS NS_PER_MS /* or its own switches would keep it busy */
+#define MAX_REST_NS (50 * NS_PER_MS)
 
 /* A snapshot frees the module's rows for new tasks, and finds cgroups' paths while they exist. */
 #define SNAPSHOT_NS NS_PER_S
 
 #define CATCH_UP_NS (100 * NS_PER_MS)
 
+static unsigned int rest_ns_per_ring_byte(const struct latmon_config *config)
+{
+	if (config->flags & (LATMON_CONFIG_SWITCHES | LATMON_CONFIG_SYSCALLS))
+		return 2;
+	for (unsigned int kind = 0; kind < LATMON_ALL_KINDS; kind++)
+		if (kind_is_measured(config, kind) && !LATMON_THRESHOLD(config, kind))
+			return 2;
+	/* What is left is thinned, but for samples. */
+	if (config->flags & LATMON_CONFIG_SAMPLES)
+		return config->period_ns < NS_PER_MS ? 2 : 10;
+	return config->flags & LATMON_CONFIG_TOTALS ? 50 : 2;
+}
+
 /* Without the rest, a busy machine would keep it polling for a few records at a time. */
 static uint64_t end_of_rest(const struct live *live)
 {
-	const uint64_t ns = (uint64_t)live->settings.config.ring_size * REST_NS_PER_RING_BYTE;
+	const struct latmon_config *config = &live->settings.config;
+	const uint64_t ns = (uint64_t)config->ring_size * rest_ns_per_ring_byte(config);
 
 	return monotonic_ns() + MIN(MAX(ns, MIN_REST_NS), MAX_REST_NS);
 }

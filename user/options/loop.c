@@ -67,10 +67,10 @@ void loop_catch_signals(bool interactive)
 		sigaddset(&caught, SIGWINCH);
 	} else {
 		signal(SIGPIPE, SIG_IGN);
-		/* A handler ends at an exec, whereas SIG_IGN would pass to our children. */
-		if (!is_ignored(SIGXFSZ))
-			signal(SIGXFSZ, carry_on);
 	}
+	/* A handler ends at an exec, whereas SIG_IGN would pass to our children. */
+	if (!is_ignored(SIGXFSZ))
+		signal(SIGXFSZ, carry_on);
 	install_handler();
 }
 

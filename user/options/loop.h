@@ -21,11 +21,11 @@ struct loop {
 
 /*
  * SIGINT, SIGTERM and SIGHUP end the loop, but a SIGHUP that is ignored, as under nohup(1), stays
- * so. Call it before COMMAND is forked.
+ * so. A file past 'ulimit -f' becomes a write error. Call it before COMMAND is forked.
  *
- * If @interactive, so does SIGQUIT, and SIGWINCH wakes it. Otherwise a closed pipe and a file past
- * 'ulimit -f' become write errors, and a second signal, a second or more after the first, ends the
- * program at once, as its output may be blocked.
+ * If @interactive, so does SIGQUIT, and SIGWINCH wakes it. Otherwise a closed pipe becomes a write
+ * error too, and a second signal, a second or more after the first, ends the program at once, as
+ * its output may be blocked.
  */
 void loop_catch_signals(bool interactive);
 

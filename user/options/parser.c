@@ -184,7 +184,7 @@ char **parse_command_line(const struct usage *usage, int argc, char **argv)
 			exit(STATUS_ERROR);
 		}
 	}
-	if (usage->operand_count)
+	if (usage->operand_count && !usage->keeps_command)
 		take_last_operands(&parser, argc, argv);
 	return optind < argc ? argv + optind : NULL;
 }

@@ -33,6 +33,7 @@ struct usage {
 	const struct option_group *groups;
 	const char **operands; /* gets the words that are not options, instead of a COMMAND */
 	size_t operand_count;  /* at most this many */
+	bool keeps_command;    /* with operands: the words after "--" are still a COMMAND */
 };
 
 /*

@@ -50,12 +50,20 @@ struct names {
 	/* For the frames of a stall's user stacks. If it is NULL, symbol() knows those too. */
 	const struct symbol *(*user_symbol)(uint64_t frame);
 	const char *architecture; /* for syscall_name() */
+	/* May be NULL. A capture knows those that had an outlier or a real-time priority. */
+	bool (*is_kernel_thread)(void *context, const struct latmon_task *task);
 };
 
 static inline struct task_group names_task_group(const struct names *names,
 						 const struct latmon_task *task)
 {
 	return names->task_group ? names->task_group(names->context, task) : (struct task_group){};
+}
+
+static inline bool names_kernel_thread(const struct names *names, const struct latmon_task *task)
+{
+	return task->tid == task->pid && task->tid != LATMON_NONE && names->is_kernel_thread &&
+	       names->is_kernel_thread(names->context, task);
 }
 
 static inline const struct symbol *names_symbol(const struct names *names, uint64_t frame)

@@ -63,7 +63,7 @@ static bool walk_revisions(struct field_walk *walk, const struct latmon_layout *
 		if (due && field->type < LATMON_FIELD_UNUSED &&
 		    !walk->visit(walk, layout, field, object))
 			return false;
-		if (!field->nested || (field->in_slot && walk->as_stored))
+		if (!field->nested || field->in_slot)
 			continue;
 		if (field->type != LATMON_FIELD_ARRAY) {
 			if (!walk_revisions(walk, field->nested, object + field->offset,
@@ -84,8 +84,7 @@ bool walk_fields(struct field_walk *walk, const struct latmon_layout *layout, co
 {
 	for (unsigned int revision = 0; !revision || walk->has_later; revision++) {
 		walk->has_later = false;
-		if (!walk_revisions(walk, layout, (void *)object, revision,
-				    walk->as_stored ? revision : UINT8_MAX))
+		if (!walk_revisions(walk, layout, (void *)object, revision, revision))
 			return false;
 	}
 	return true;
@@ -159,38 +158,74 @@ static bool holds_array(const struct latmon_record *record, size_t offset, size_
 			  offset + count * stride <= record->size);
 }
 
-static bool field_is_valid(struct field_walk *walk,
-			   const struct latmon_layout *layout __maybe_unused,
-			   const struct latmon_field *field, void *object)
+static bool array_is_valid(const struct latmon_record *record, const struct latmon_field *field,
+			   const struct latmon_array *array)
 {
-	const void *member = object + field->offset;
-	const struct latmon_array *array = member;
-	const struct latmon_stack *stack = member;
+	return holds_array(record, array->offset, array->count, array->size) &&
+	       (!field->limit || array->count < field->limit) &&
+	       (!array->count || array->size >= field->nested->size);
+}
 
-	if (field->type == LATMON_FIELD_ARRAY)
-		return holds_array(walk->record, array->offset, array->count, array->size) &&
-		       (!field->limit || array->count < field->limit) &&
-		       (!array->count || array->size >= field->nested->size);
-	if (field->type == LATMON_FIELD_STRING)
-		return memchr(member, '\0', field->size);
-	if (field_is_stack(field))
-		return (!field->limit || stack->depth < field->limit) &&
-		       holds_array(walk->record, stack->offset, stack->depth, sizeof(__u64));
-	return !field->limit || latmon_load(member, field->size) < field->limit;
+/* Not by walk_fields(): every record comes here, and few of their fields can be wrong. */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the tables nest. */
+static bool fields_are_valid(const struct latmon_record *record, const struct latmon_layout *layout,
+			     const void *object)
+{
+	bool valid = true;
+
+	for (const struct latmon_field *field = layout->fields; valid && field->type; field++) {
+		const void *member = object + field->offset;
+		const struct latmon_array *array = member;
+		const struct latmon_stack *stack = member;
+
+		if (field->type == LATMON_FIELD_ARRAY) {
+			valid = array_is_valid(record, field, array);
+			for (unsigned int i = 0; valid && i < array->count; i++)
+				valid = fields_are_valid(record, field->nested,
+							 latmon_array_at(record, array, i));
+		} else if (field->nested) {
+			valid = fields_are_valid(record, field->nested, member);
+		} else if (field->type == LATMON_FIELD_STRING) {
+			valid = memchr(member, '\0', field->size);
+		} else if (field_is_stack(field)) {
+			valid = (!field->limit || stack->depth < field->limit) &&
+				holds_array(record, stack->offset, stack->depth, sizeof(__u64));
+		} else if (field->limit) {
+			valid = latmon_load(member, field->size) < field->limit;
+		}
+	}
+	return valid;
+}
+
+static bool holds_sampled_stack(const struct latmon_record *record, struct latmon_stack stack)
+{
+	return stack.depth <= LATMON_MAX_SAMPLE_DEPTH &&
+	       (!stack.depth || stack.offset >= sizeof(struct latmon_sample)) &&
+	       holds_array(record, stack.offset, stack.depth, sizeof(__u64));
+}
+
+/* Each CPU makes a thousand a second, and walking their table would cost as much as unwinding. */
+static bool sample_is_valid(const struct latmon_sample *sample)
+{
+	return sample->header.size >= sizeof(*sample) &&
+	       memchr(sample->task.comm, '\0', LATMON_COMM_LEN) &&
+	       holds_sampled_stack(&sample->header, sample->kernel) &&
+	       holds_sampled_stack(&sample->header, sample->user);
 }
 
 bool record_is_valid(const struct latmon_record *record, size_t available)
 {
-	struct field_walk walk = { .visit = field_is_valid, .record = record };
 	const struct latmon_layout *layout;
 	union record_fields copy;
 
 	if (available < sizeof(*record) || record->size < sizeof(*record) ||
 	    record->size > available || record->size % RECORD_ALIGN)
 		return false;
+	if (record_as_sample(record))
+		return sample_is_valid(record_as_sample(record));
 	layout = record_layout(record->type);
 	return !layout || (fields_size(record, layout) >= (layout->oldest_size ?: layout->size) &&
-			   walk_fields(&walk, layout, record_fields(record, &copy)));
+			   fields_are_valid(record, layout, record_fields(record, &copy)));
 }
 
 uint64_t record_delay(const struct latmon_record *record)
@@ -264,13 +299,22 @@ bool series_is_measured(const struct latmon_config *config, unsigned int series)
 	return kind_is_measured(config, kind_of_series(series));
 }
 
+uint64_t wait_threshold(const struct latmon_wait *wait, const struct latmon_config *config)
+{
+	const struct latmon_cycle *cycle = record_as_cycle(&wait->header);
+
+	if (wait->kind >= LATMON_ALL_KINDS)
+		return cycle ? cycle->deadline_ns : LATMON_NEVER;
+	if (task_is_real_time(&wait->task))
+		return latmon_rt_threshold(config, wait->kind);
+	return LATMON_THRESHOLD(config, wait->kind);
+}
+
 bool wait_is_outlier(const struct latmon_wait *wait, const struct latmon_config *config)
 {
 	if (wait->kind >= LATMON_ALL_KINDS)
 		return record_as_cycle(&wait->header);
-	if (task_is_real_time(&wait->task))
-		return record_delay(&wait->header) >= latmon_rt_threshold(config, wait->kind);
-	return record_delay(&wait->header) >= LATMON_THRESHOLD(config, wait->kind);
+	return record_delay(&wait->header) >= wait_threshold(wait, config);
 }
 
 struct latmon_record *record_copy(const struct latmon_record *record)

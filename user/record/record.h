@@ -93,10 +93,10 @@ struct field_walk {
 	bool (*visit)(struct field_walk *walk, const struct latmon_layout *layout,
 		      const struct latmon_field *field, void *object);
 	const struct latmon_record *record; /* it holds the arrays */
-	bool as_stored; /* as in a capture: revision by revision, and not into a task in a slot */
-	bool has_later; /* private */
+	bool has_later;			    /* private */
 };
 
+/* As a capture stores them: revision by revision, and not into a task in a slot. */
 bool walk_fields(struct field_walk *walk, const struct latmon_layout *layout, const void *object);
 
 static inline bool field_is_stack(const struct latmon_field *field)
@@ -138,6 +138,9 @@ static inline const char *reason_name(unsigned int index)
 {
 	return cause_name(LATMON_FIRST_REASON + index);
 }
+
+/* The threshold for its kind and its task's policy, a cycle's deadline, or LATMON_NEVER. */
+uint64_t wait_threshold(const struct latmon_wait *wait, const struct latmon_config *config);
 
 /* Whether it is at or over its threshold, which an unfinished wait need not be. A cycle always is. */
 bool wait_is_outlier(const struct latmon_wait *wait, const struct latmon_config *config);

@@ -39,6 +39,14 @@ const struct stats_row *row_table_at(const struct row_table *table, size_t index
 	return index < table->count ? table->rows[index] : &table->other;
 }
 
+const struct stats_row *row_table_find(const struct row_table *table, uint64_t key)
+{
+	const struct row_entry *entry;
+
+	HASH_FIND(hh, table->index, &key, sizeof(key), entry);
+	return entry ? &entry->row : NULL;
+}
+
 static void add_reasons(uint64_t *stall_ns, const uint64_t *more)
 {
 	for (unsigned int reason = 0; reason < LATMON_REASONS; reason++)

@@ -42,6 +42,9 @@ uint64_t stats_row_count(const struct stats_row *row);
 size_t row_table_length(const struct row_table *table);
 const struct stats_row *row_table_at(const struct row_table *table, size_t index);
 
+/* NULL if it has no row with @key. */
+const struct stats_row *row_table_find(const struct row_table *table, uint64_t key);
+
 /* The calls of one number that ended in one way. */
 struct syscall_outcome {
 	struct call_hist hist;

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "source/info.h"
+#include "reports/warnings.h"
 
 json_t *json_of_capture(const struct capture_info *info);
 
@@ -21,10 +21,6 @@ void plain_write_flags(FILE *out, uint32_t flags);
 
 /* For a dump, a line that says what its histograms lack. Otherwise nothing. */
 void plain_write_dump_caveat(FILE *out, const struct capture_info *info);
-
-/* Calls @warn for each thing that is wrong with the file or missing from it. */
-void capture_warnings(const struct capture_info *info,
-		      void (*warn)(void *context, const char *text), void *context);
 
 /* The first line of a stream. */
 json_t *json_of_start(const struct capture_description *start);

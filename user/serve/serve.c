@@ -161,7 +161,7 @@ static int start_flight(struct server *server)
 	struct options options = live->options;
 
 	options.settings = live->settings;
-	options.settings.config.flags &= ~LATMON_CONFIG_ALERT;
+	options.settings.config.flags &= ~(LATMON_CONFIG_ALERT | LATMON_CONFIG_TOTALS);
 	server->flight_poll = loop_add_fd(&live->loop, -1, POLLIN);
 	return flight_open(&server->flight, &server->wanted->flight, &options, NULL, &live->error);
 }

@@ -4,8 +4,8 @@
 #include "base/alloc.h"
 
 /* Views always draw with these characters; other locales get the stand-in for each. */
-static const wchar_t glyphs[] = L"▁▂▃▄▅▆▇█░▒▓■─│·…▲▼›";
-static const char stand_ins[] = "..::||##.+*#-|-~^v>";
+static const wchar_t glyphs[] = L"▁▂▃▄▅▆▇█░▒▓■─│·…▲▼›├└";
+static const char stand_ins[] = "..::||##.+*#-|-~^v>|`";
 
 void canvas_resize(struct canvas *canvas, int width, int height)
 {

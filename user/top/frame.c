@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "top/ui.h"
+#include "top/verdict.h"
 
 #define DOCUMENT_HEIGHT	 1024
 #define TABS_FROM_HEIGHT 8
+#define SAMPLE_HEIGHT	 12 /* of a list that is not printed whole */
 
 static void draw_counter(struct area *line, const char *name, uint64_t count, bool always)
 {
@@ -52,41 +54,77 @@ static void draw_thresholds(struct area *line, const struct latmon_config *confi
 	}
 }
 
+static struct label file_label(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	struct label label;
+
+	text_sanitize(label.text, sizeof(label.text), slash ? slash + 1 : path);
+	return label;
+}
+
 static void draw_settings(struct area line, const struct ui *ui)
 {
 	const struct setup *setup = &ui->model->setup;
 	char cpus[32];
 
+	if (ui->path)
+		putf(&line, ROLE_STRONG, "  %s", file_label(ui->path).text);
 	draw_setting(&line, "CPUs", cpuset_format(&setup->active, cpus, sizeof(cpus)));
 	if (setup->filtered)
 		draw_setting(&line, "tasks", "filtered");
 	if (setup->other_monitors)
 		draw_setting(&line, "other monitors", count_text(setup->other_monitors).text);
-	draw_setting(&line, "every", duration_brief(ui->interval_ns).text);
+	if (!ui->model->file)
+		draw_setting(&line, "every", duration_brief(ui->interval_ns).text);
 	if (setup->config.deadline_ns)
 		draw_setting(&line, "deadline", duration_brief(setup->config.deadline_ns).text);
 	draw_thresholds(&line, &setup->config);
 	draw_setting(&line, "period", threshold_text(setup->config.period_ns ?: LATMON_NEVER).text);
 }
 
+static uint64_t shown_span(struct ui *ui)
+{
+	const struct stats *shown = &ui_scene(ui).window->stats;
+	const struct capture_info *file = ui->model->file;
+
+	/* Its records can go on past its last interval. */
+	if (file && file->description.start_ns)
+		return model_age(ui->model, file->description.start_ns);
+	return shown->end_ns - shown->start_ns;
+}
+
+/* The summary names it, unless something else comes first. */
+static void draw_stuck(struct area *line, struct ui *ui)
+{
+	const struct outlier *stuck = verdict_stuck(ui->model);
+
+	if (!stuck || (ui_page(ui)->view == &summary_view &&
+		       stuck == verdict_of(ui->model, ui_scene(ui).window).first))
+		return;
+	draw_badge(line, ROLE_BADGE_LATE,
+		   record_as_stall(stuck->record) ? " STALLED " :
+		   record_as_cycle(stuck->record) ? " OVERDUE " :
+						    " STARVED ");
+}
+
 /* From the right, in order of importance, as a narrow screen loses what is drawn last. */
 static void draw_status(struct area line, struct ui *ui)
 {
 	const struct stats *total = &ui->model->total.stats;
-	const struct stats *shown = &ui_scene(ui).window->stats;
-	const struct outlier *stuck = model_stuck(ui->model);
+	const struct capture_info *file = ui->model->file;
 
 	if (ui->model->paused)
 		draw_badge(&line, ROLE_BADGE_WARNING, " PAUSED ");
+	if (file && file->cut)
+		draw_badge(&line, ROLE_BADGE_WARNING, " CUT SHORT ");
 	draw_counter(&line, "lost", total->total.lost, true);
 	putf_right(&line, ROLE_STRONG, " %s %s", ui->last_interval ? "last" : "all",
-		   short_span(shown->end_ns - shown->start_ns).text);
+		   short_span(shown_span(ui)).text);
 	cut_right(&line, 1);
-	if (stuck && ui_page(ui)->view != &summary_view)
-		draw_badge(&line, ROLE_BADGE_LATE,
-			   record_as_stall(stuck->record) ? " STALLED " :
-			   record_as_cycle(stuck->record) ? " OVERDUE " :
-							    " STARVED ");
+	draw_stuck(&line, ui);
+	if (file && capture_outliers_only(file))
+		put_right(&line, ROLE_WARNING, "  outliers only");
 	draw_counter(&line, "failed CPUs", total->failed_cpus, false);
 	draw_counter(&line, "untracked", total->untracked, false);
 	draw_counter(&line, "thinned", ui->model->total.thinned, false);
@@ -169,7 +207,7 @@ static void draw_footer(struct area *area, struct ui *ui)
 		struct area room = cut_bottom(
 			area, width <= area->width ? 1 : width / MAX(area->width, 1) + 2);
 
-		put_wrapped(&room, ROLE_LATE, message);
+		put_wrapped(&room, ui->good_news ? ROLE_GOOD : ROLE_LATE, message);
 	}
 }
 
@@ -237,12 +275,13 @@ static void draw_page(struct area area, struct ui *ui, const struct scene *scene
 
 void draw_frame(struct canvas *canvas, int width, int height, struct ui *ui)
 {
-	const struct scene scene = ui_scene(ui);
+	struct scene scene = ui_scene(ui);
 	struct area area;
 
 	ui_list(ui);
-	if (ui->batch && !scene.page->view->fills_screen)
-		height += ui->table.count;
+	scene.row_count = ui->table.count;
+	if (ui->batch)
+		height += scene.page->view->fills_screen ? SAMPLE_HEIGHT : ui->table.count;
 	canvas_resize(canvas, width, height);
 	area = canvas_area(canvas);
 	draw_status(cut_top(&area, 1), ui);

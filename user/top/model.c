@@ -32,7 +32,7 @@ void model_reset(struct model *model)
 
 static void add_outlier(struct window *window, struct outlier *outlier)
 {
-	if (record_is_own(outlier->record))
+	if (outlier->rank.class == CLASS_OWN)
 		window->own_outliers++;
 	else
 		window->outliers[outlier->record->cpu % CPUSET_LIMIT]++;
@@ -47,13 +47,46 @@ static void tally(struct tallies *tallies, const struct latmon_record *record)
 	stall_culprits_add(&tallies->stalls, record);
 }
 
+/*
+ * A holder can be late for longer than the task that it holds up, having been preempted before the
+ * lock was wanted. The stall is still the news, and the holder's delay a part of its explanation.
+ */
+static void outrank_holder(struct outlier *stall, const struct outlier *other)
+{
+	const struct latmon_wait *wait = other ? record_as_delay(other->record) : NULL;
+
+	if (!wait || !record_find_holder(stall->record, wait->task.tid) ||
+	    other->rank.class != stall->rank.class || rank_compare(other->rank, stall->rank) < 0 ||
+	    wait->task.prio <= record_as_delay(stall->record)->task.prio ||
+	    record_end(other->record) + record_delay(stall->record) < record_end(stall->record))
+		return;
+	stall->rank = other->rank;
+	stall->rank.excess_ns++;
+}
+
+static struct outlier *new_outlier(const struct model *model, const struct latmon_record *record,
+				   uint64_t serial)
+{
+	const struct latmon_stall *stall = record_as_stall(record);
+	struct outlier *outlier = outlier_new(
+		record, serial, rank_of_record(record, &model->setup.config, model->names));
+
+	for (unsigned int i = 0; stall && i < stall->holder_count; i++) {
+		const struct subject holder = subject_of_task(stall_holder(stall, i));
+
+		outrank_holder(outlier, worst_find(&model->total.worst, holder)->first);
+		outrank_holder(outlier, worst_find(&model->pending.worst, holder)->first);
+	}
+	return outlier;
+}
+
 void model_add_record(struct model *model, const struct latmon_record *record)
 {
 	const struct latmon_wait *wait = record_as_delay(record);
 
 	model->pending.thinned += record_thinned(record);
 	if (record_is_outlier(record))
-		add_outlier(&model->pending, outlier_new(record, ++model->serial));
+		add_outlier(&model->pending, new_outlier(model, record, ++model->serial));
 	/* An unfinished delay comes again when it ends. */
 	if (wait && (wait->flags & LATMON_WAIT_UNFINISHED))
 		return;
@@ -82,21 +115,48 @@ void model_add_snapshot(struct model *model, const struct interval *interval)
 		/* It stays the same, so that the cursor can follow a waiting task. */
 		const uint64_t serial =
 			~subject_of_task(&wait->task).id ^ (uint64_t)wait->header.type << 56;
+		struct outlier *outlier = new_outlier(model, &wait->header, serial);
 
-		model->waiting[model->waiting_count++] = outlier_new(&wait->header, serial);
+		for (unsigned int i = 0;
+		     record_as_stall(&wait->header) && model_is_overdue(model, outlier) &&
+		     i < model->waiting_count;
+		     i++)
+			outrank_holder(outlier, model->waiting[i]);
+		model->waiting[model->waiting_count++] = outlier;
 	}
 	qsort(model->waiting, model->waiting_count, sizeof(struct outlier *), longest_first);
+}
+
+static int largest_first(const void *left, const void *right)
+{
+	const struct culprit *a = left, *b = right;
+
+	return three_way(b->cause.ns, a->cause.ns);
 }
 
 static void rank(struct ranking *ranking, struct culprits *culprits)
 {
 	const struct culprit *order[CULPRITS_MAX];
+	const size_t count = culprits_rank(culprits, order, CULPRITS_MAX);
+	unsigned int singles[CULPRITS_MAX] = {};
+	uint64_t ids[CULPRITS_MAX];
 
 	ranking->sum_ns = culprits->total_ns;
-	ranking->count = culprits_rank(culprits, order, CULPRITS_MAX);
-	ranking->culprits = xrealloc(ranking->culprits, ranking->count * sizeof(**order));
-	for (size_t i = 0; i < ranking->count; i++)
-		ranking->culprits[i] = *order[i];
+	ranking->count = 0;
+	ranking->culprits = xrealloc(ranking->culprits, count * sizeof(**order));
+	for (size_t i = 0; i < count; i++) {
+		size_t place = 0;
+
+		ids[ranking->count] = subject_of_culprit(&order[i]->cause).id;
+		while (ids[place] != ids[ranking->count])
+			place++;
+		singles[place] += !cause_is_merged(&order[i]->cause);
+		if (place < ranking->count)
+			culprit_add_namesake(&ranking->culprits[place], order[i], singles[place]);
+		else
+			ranking->culprits[ranking->count++] = *order[i];
+	}
+	qsort(ranking->culprits, ranking->count, sizeof(**order), largest_first);
 }
 
 static void rank_culprits(struct window *window, struct tallies *tallies)
@@ -118,16 +178,44 @@ static void merge_window(struct window *window, const struct window *later)
 		window->outliers[cpu] += later->outliers[cpu];
 }
 
-static void coarsen(struct row_hist *coarse, const struct hist *fine)
+static void add_coarsely(struct row_hist *coarse, const struct hist *fine)
 {
-	*coarse = (struct row_hist){ .totals = fine->totals };
-	for (unsigned int i = 0; i < LATMON_BUCKETS; i++)
-		coarse->buckets[row_bucket_of(LATMON_BUCKET_LOW(i))] += fine->buckets[i];
+	hist_add_totals(&coarse->totals, fine->totals);
+	for (unsigned int i = 0; i < (fine->of_rows ? LATMON_ROW_BUCKETS : LATMON_BUCKETS); i++)
+		coarse->buckets[fine->of_rows ? i : row_bucket_of(LATMON_BUCKET_LOW(i))] +=
+			fine->buckets[i];
+}
+
+static void halve_history(struct model *model)
+{
+	for (size_t i = 0; i < HISTORY_KEPT / 2; i++) {
+		const struct heat_column *earlier = &model->history[2 * i];
+		struct heat_column both = earlier[1];
+
+		for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++)
+			hist_add(&both.hist[series], &earlier->hist[series]);
+		model->history[i] = both;
+	}
+	model->history_shift++;
+}
+
+/* A live history forgets its oldest column, but that of a file keeps all of it. */
+static void add_to_history(struct model *model, const struct stats *stats)
+{
+	struct heat_column *column;
+
+	if (model->file && model->intervals >> model->history_shift == HISTORY_KEPT)
+		halve_history(model);
+	column = &model->history[(model->intervals >> model->history_shift) % HISTORY_KEPT];
+	if (model->intervals++ % (1ULL << model->history_shift) == 0)
+		memset(column, 0, sizeof(*column));
+	column->end_ns = stats->end_ns;
+	for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++)
+		add_coarsely(&column->hist[series], &stats->total.hist[series]);
 }
 
 void model_publish(struct model *model)
 {
-	struct heat_column *column = &model->history[model->intervals++ % HISTORY_KEPT];
 	struct window *last = &model->last;
 
 	clear_window(last);
@@ -137,16 +225,24 @@ void model_publish(struct model *model)
 	rank_culprits(last, &model->pending_culprits);
 	rank_culprits(&model->total, &model->total_culprits);
 	clear_tallies(&model->pending_culprits);
-	column->end_ns = last->stats.end_ns;
-	for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++)
-		coarsen(&column->hist[series], &last->stats.total.hist[series]);
+	add_to_history(model, &last->stats);
+}
+
+static uint64_t columns_made(const struct model *model)
+{
+	return howmany(model->intervals, 1ULL << model->history_shift);
+}
+
+unsigned int model_history_length(const struct model *model)
+{
+	return MIN(columns_made(model), HISTORY_KEPT);
 }
 
 const struct heat_column *model_history(const struct model *model, unsigned int age)
 {
-	if (age >= MIN(model->intervals, HISTORY_KEPT))
+	if (age >= model_history_length(model))
 		return NULL;
-	return &model->history[(model->intervals - 1 - age) % HISTORY_KEPT];
+	return &model->history[(columns_made(model) - 1 - age) % HISTORY_KEPT];
 }
 
 uint64_t model_age(const struct model *model, uint64_t time_ns)
@@ -166,45 +262,19 @@ uint64_t window_outliers(const struct window *window, const struct cpu_stats *cp
 	return count;
 }
 
-struct outlier *model_stuck(const struct model *model)
+bool model_is_overdue(const struct model *model, const struct outlier *unfinished)
 {
-	struct outlier *stalled = NULL;
-
-	for (unsigned int i = 0; i < model->waiting_count; i++) {
-		const struct latmon_record *record = model->waiting[i]->record;
-
-		if (record_is_own(record) || record_delay(record) < STARVED_NS)
-			continue;
-		/* A task can be frozen for days, and must not hide one that starves meanwhile. */
-		if (record_as_wait(record))
-			return model->waiting[i];
-		if (!stalled && wait_is_outlier(record_as_delay(record), &model->setup.config))
-			stalled = model->waiting[i];
-	}
-	return stalled;
+	return unfinished->rank.progress != PROGRESS_NORMAL ||
+	       wait_is_outlier(record_as_delay(unfinished->record), &model->setup.config);
 }
 
-struct outlier *model_overdue(const struct model *model, const struct window *window)
+bool model_row_is_late(const struct model *model, const struct stats_row *row, bool real_time)
 {
-	const struct worst_list *worst = worst_find(&window->worst, WHOLE_MACHINE);
-	struct outlier *overdue = model_stuck(model);
-
-	for (unsigned int i = 0; !overdue && i < model->waiting_count; i++) {
-		const struct latmon_record *record = model->waiting[i]->record;
-
-		if (!record_is_own(record) &&
-		    wait_is_outlier(record_as_delay(record), &model->setup.config) &&
-		    (!worst->count || record_delay(record) > worst->impacts_ns[0]))
-			overdue = model->waiting[i];
-	}
-	return overdue;
-}
-
-struct outlier *model_verdict(const struct model *model, const struct window *window)
-{
-	const struct worst_list *worst = worst_find(&window->worst, WHOLE_MACHINE);
-
-	return model_overdue(model, window) ?: worst->count ? worst->outliers[0] : NULL;
+	for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++)
+		if (row->hist[series].totals.count &&
+		    row->hist[series].totals.max_ns >= model_threshold(model, series, real_time))
+			return true;
+	return false;
 }
 
 uint64_t model_threshold(const struct model *model, unsigned int series, bool real_time)

@@ -8,13 +8,11 @@
 #ifndef LATMON_TOP_MODEL_H
 #define LATMON_TOP_MODEL_H
 
-#include "base/duration.h"
 #include "record/names.h"
 #include "record/stats.h"
 #include "reports/culprits/culprits.h"
+#include "record/rank.h"
 
-/* An unfinished wait or stall this old is called out on every screen. */
-#define STARVED_NS   (50 * NS_PER_MS)
 #define HISTORY_KEPT 512
 
 /* outliers.c keeps the latest outliers, and the worst of each subject. */
@@ -26,7 +24,9 @@ enum subject_type {
 	SUBJECT_NONE,
 	SUBJECT_MACHINE,
 	SUBJECT_CPU,
+	SUBJECT_TICKS,
 	SUBJECT_TASK,
+	SUBJECT_PROCESS,
 	SUBJECT_CGROUP,
 	SUBJECT_CULPRIT,
 };
@@ -40,26 +40,33 @@ struct subject {
 #define WHOLE_MACHINE ((struct subject){ SUBJECT_MACHINE, 0 })
 
 struct subject subject_of_task(const struct latmon_task *task);
+/* The thread, process or cgroup of @task, as @type says. */
+struct subject subject_of_group(const struct latmon_task *task, enum subject_type type);
 struct subject subject_of_culprit(const struct latmon_cause *cause);
 
-/* Whether it is a delay of one of latmon's own processes. */
-bool record_is_own(const struct latmon_record *record);
-bool record_concerns(const struct latmon_record *record, struct subject subject);
+/* subject_of_group() for the task of a delay. A tick has SUBJECT_TICKS. */
+struct subject subject_of_victim(const struct latmon_record *record, enum subject_type type);
 
 /* A record that several lists can hold. */
 struct outlier {
 	unsigned int references;
 	uint64_t serial; /* tells it from the others */
+	struct rank rank;
 	struct latmon_record record[];
 };
 
 /* Returns a copy with one reference. */
-struct outlier *outlier_new(const struct latmon_record *record, uint64_t serial);
+struct outlier *outlier_new(const struct latmon_record *record, uint64_t serial, struct rank rank);
 struct outlier *outlier_get(struct outlier *outlier);
 void outlier_put(struct outlier *outlier);
+/* The one that ranks higher, or else @known, which may be NULL. */
+struct outlier *outlier_first(struct outlier *known, struct outlier *other);
+bool outlier_concerns(const struct outlier *outlier, struct subject subject);
 
-/* Worst first. */
+/* Longest first. */
 struct worst_list {
+	uint64_t seen;
+	struct outlier *first; /* by rank, of all that it has seen */
 	unsigned int count;
 	struct outlier *outliers[WORST_PER_SUBJECT];
 	uint64_t impacts_ns[WORST_PER_SUBJECT]; /* each delay, or a culprit's share of it */
@@ -75,6 +82,9 @@ void worst_index_add(struct worst_index *index, struct outlier *outlier);
 void worst_merge(struct worst_index *index, const struct worst_index *more);
 /* Never NULL. Lasts until the index changes. */
 const struct worst_list *worst_find(const struct worst_index *index, struct subject subject);
+/* Steps through the lists, from a *@position of NULL on. NULL after the last. */
+const struct worst_list *worst_next(const struct worst_index *index,
+				    const struct worst_entry **position, struct subject *subject);
 void worst_index_clear(struct worst_index *index);
 
 /* All zeros is empty. */
@@ -88,7 +98,7 @@ void recent_add(struct recent *recent, struct outlier *outlier);
 struct outlier *recent_at(const struct recent *recent, unsigned int age);
 
 struct ranking {
-	struct culprit *culprits; /* largest first */
+	struct culprit *culprits; /* largest first, with those of one name merged */
 	size_t count;
 	uint64_t sum_ns;
 };
@@ -115,7 +125,7 @@ struct setup {
 	unsigned int other_monitors;
 };
 
-/* One interval's coarse histograms. */
+/* The coarse histograms of one interval, or in a long file of several. */
 struct heat_column {
 	uint64_t end_ns;
 	struct row_hist hist[LATMON_ALL_SERIES];
@@ -129,11 +139,13 @@ struct tallies {
 /* All zeros, with @names set, is empty. */
 struct model {
 	const struct names *names;
+	const struct capture_info *file; /* NULL while it measures */
 	struct setup setup;
 	struct window last;
 	struct window total;
 	struct heat_column history[HISTORY_KEPT]; /* a ring */
 	uint64_t intervals;
+	unsigned int history_shift; /* a column has 1 << this intervals */
 
 	/* As of the latest snapshot outside a pause. */
 	uint64_t now_ns;
@@ -157,7 +169,8 @@ void model_publish(struct model *model);
 /* Forgets all figures and outliers. */
 void model_reset(struct model *model);
 
-/* @age 0 is the newest interval. NULL past the oldest. */
+unsigned int model_history_length(const struct model *model);
+/* @age 0 is the newest column. NULL past the oldest. */
 const struct heat_column *model_history(const struct model *model, unsigned int age);
 
 /* From @time_ns to the latest snapshot; 0 for what came in just after that. */
@@ -166,17 +179,11 @@ uint64_t model_age(const struct model *model, uint64_t time_ns);
 /* The outliers of one of its CPUs or of its total: lost ones too, but not latmon's own. */
 uint64_t window_outliers(const struct window *window, const struct cpu_stats *cpu);
 
-/*
- * The longest unfinished wait that has reached STARVED_NS, or else the longest such stall or cycle
- * that is an outlier too, or NULL. Never one of latmon's own.
- */
-struct outlier *model_stuck(const struct model *model);
+/* Whether one of @model->waiting has reached its threshold, or is starved. */
+bool model_is_overdue(const struct model *model, const struct outlier *unfinished);
 
-/* That, or else the longest unfinished outlier if it is longer than every outlier of @window. */
-struct outlier *model_overdue(const struct model *model, const struct window *window);
-
-/* That, or else the worst outlier of @window. */
-struct outlier *model_verdict(const struct model *model, const struct window *window);
+/* Whether any series of @row has reached its threshold. */
+bool model_row_is_late(const struct model *model, const struct stats_row *row, bool real_time);
 
 /* From what delay on a sample of an enum latmon_series is an outlier. */
 uint64_t model_threshold(const struct model *model, unsigned int series, bool real_time);

@@ -2,7 +2,6 @@
 #include "top/model.h"
 
 #include "base/alloc.h"
-#include "record/labels.h"
 
 #define MAX_SUBJECTS 32
 
@@ -26,16 +25,27 @@ struct subject subject_of_task(const struct latmon_task *task)
 	return (struct subject){ SUBJECT_TASK, (uint64_t)task->pid << 32 | task->tid };
 }
 
+struct subject subject_of_group(const struct latmon_task *task, enum subject_type type)
+{
+	if (type == SUBJECT_CGROUP)
+		return (struct subject){ type, task->cgroup_id };
+	if (type == SUBJECT_PROCESS && task->pid != LATMON_NONE)
+		return (struct subject){ type, task->pid };
+	return (struct subject){ type, subject_of_task(task).id };
+}
+
 struct subject subject_of_culprit(const struct latmon_cause *cause)
 {
-	struct culprit_key key = culprit_key(cause);
+	struct culprit_key key = namesake_key(cause);
 
 	return (struct subject){ SUBJECT_CULPRIT, hash_bytes(&key, sizeof(key)) };
 }
 
-bool record_is_own(const struct latmon_record *record)
+struct subject subject_of_victim(const struct latmon_record *record, enum subject_type type)
 {
-	return record_as_delay(record) && comm_is_own(record_as_delay(record)->task.comm);
+	const struct latmon_wait *wait = record_as_delay(record);
+
+	return wait ? subject_of_group(&wait->task, type) : (struct subject){ SUBJECT_TICKS, 0 };
 }
 
 static struct impact *find_impact(struct impact *impacts, size_t count, struct subject subject)
@@ -47,20 +57,22 @@ static struct impact *find_impact(struct impact *impacts, size_t count, struct s
 }
 
 /* Lists each subject of an outlier once, and returns how many there are. */
-static size_t list_impacts(const struct latmon_record *record, struct impact impacts[MAX_SUBJECTS])
+static size_t list_impacts(const struct outlier *outlier, struct impact impacts[MAX_SUBJECTS])
 {
+	const struct latmon_record *record = outlier->record;
 	const struct latmon_wait *wait = record_as_delay(record);
 	const uint64_t delay_ns = record_delay(record);
 	size_t count = 0, first_cause;
 
 	/* The machine's worst is the verdict. */
-	if (!record_is_own(record))
+	if (outlier->rank.class != CLASS_OWN)
 		impacts[count++] = (struct impact){ WHOLE_MACHINE, delay_ns };
 	impacts[count++] = (struct impact){ { SUBJECT_CPU, record->cpu }, delay_ns };
+	impacts[count++] = (struct impact){ subject_of_victim(record, SUBJECT_TASK), delay_ns };
 	if (!wait)
 		return count;
-	impacts[count++] = (struct impact){ subject_of_task(&wait->task), delay_ns };
-	impacts[count++] = (struct impact){ { SUBJECT_CGROUP, wait->task.cgroup_id }, delay_ns };
+	impacts[count++] = (struct impact){ subject_of_victim(record, SUBJECT_PROCESS), delay_ns };
+	impacts[count++] = (struct impact){ subject_of_victim(record, SUBJECT_CGROUP), delay_ns };
 	if (record_as_stall(record)) {
 		const struct latmon_cause whole = stall_culprit(record_as_stall(record));
 
@@ -70,7 +82,7 @@ static size_t list_impacts(const struct latmon_record *record, struct impact imp
 	for (unsigned int i = 0; i < wait->cause_count && count < MAX_SUBJECTS; i++) {
 		const struct latmon_cause *cause = record_cause(wait, i);
 		const struct subject culprit = subject_of_culprit(cause);
-		/* A wait that migrated can name one culprit twice. */
+		/* Namesakes are one culprit, and a wait that migrated can name a task twice. */
 		struct impact *known = find_impact(impacts, count, culprit);
 
 		if (!known)
@@ -81,19 +93,20 @@ static size_t list_impacts(const struct latmon_record *record, struct impact imp
 	return count;
 }
 
-bool record_concerns(const struct latmon_record *record, struct subject subject)
+bool outlier_concerns(const struct outlier *outlier, struct subject subject)
 {
 	struct impact impacts[MAX_SUBJECTS];
 
-	return find_impact(impacts, list_impacts(record, impacts), subject);
+	return find_impact(impacts, list_impacts(outlier, impacts), subject);
 }
 
-struct outlier *outlier_new(const struct latmon_record *record, uint64_t serial)
+struct outlier *outlier_new(const struct latmon_record *record, uint64_t serial, struct rank rank)
 {
 	struct outlier *outlier = xmalloc(sizeof(*outlier) + record->size);
 
 	outlier->references = 1;
 	outlier->serial = serial;
+	outlier->rank = rank;
 	memcpy(outlier->record, record, record->size);
 	return outlier;
 }
@@ -108,6 +121,19 @@ void outlier_put(struct outlier *outlier)
 {
 	if (outlier && !--outlier->references)
 		free(outlier);
+}
+
+struct outlier *outlier_first(struct outlier *known, struct outlier *other)
+{
+	return !known || rank_compare(other->rank, known->rank) > 0 ? other : known;
+}
+
+static void add_seen(struct worst_list *list, struct outlier *first, uint64_t count)
+{
+	first = outlier_get(outlier_first(list->first, first));
+	outlier_put(list->first);
+	list->first = first;
+	list->seen += count;
 }
 
 static void offer(struct worst_list *list, struct outlier *outlier, uint64_t ns)
@@ -140,12 +166,14 @@ static void remove_entry(struct worst_index *index, struct worst_entry *entry)
 	HASH_DEL(index->entries, entry);
 	while (entry->list.count)
 		outlier_put(entry->list.outliers[--entry->list.count]);
+	outlier_put(entry->list.first);
 	free(entry);
 }
 
 static int mildest_first(const struct worst_entry *a, const struct worst_entry *b)
 {
-	return three_way(a->list.impacts_ns[0], b->list.impacts_ns[0]);
+	return three_way(a->list.first->rank.class, b->list.first->rank.class) ?:
+		       three_way(a->list.impacts_ns[0], b->list.impacts_ns[0]);
 }
 
 static void evict_mildest(struct worst_index *index)
@@ -182,18 +210,25 @@ static struct worst_list *list_for(struct worst_index *index, struct subject sub
 void worst_index_add(struct worst_index *index, struct outlier *outlier)
 {
 	struct impact impacts[MAX_SUBJECTS];
-	const size_t count = list_impacts(outlier->record, impacts);
+	const size_t count = list_impacts(outlier, impacts);
 
-	for (size_t i = 0; i < count; i++)
-		offer(list_for(index, impacts[i].subject), outlier, impacts[i].ns);
+	for (size_t i = 0; i < count; i++) {
+		struct worst_list *list = list_for(index, impacts[i].subject);
+
+		add_seen(list, outlier, 1);
+		offer(list, outlier, impacts[i].ns);
+	}
 }
 
 void worst_merge(struct worst_index *index, const struct worst_index *more)
 {
-	for_each_entry(entry, more->entries)
+	for_each_entry(entry, more->entries) {
+		struct worst_list *list = list_for(index, entry->subject);
+
+		add_seen(list, entry->list.first, entry->list.seen);
 		for (unsigned int i = 0; i < entry->list.count; i++)
-			offer(list_for(index, entry->subject), entry->list.outliers[i],
-			      entry->list.impacts_ns[i]);
+			offer(list, entry->list.outliers[i], entry->list.impacts_ns[i]);
+	}
 }
 
 const struct worst_list *worst_find(const struct worst_index *index, struct subject subject)
@@ -202,6 +237,16 @@ const struct worst_list *worst_find(const struct worst_index *index, struct subj
 	const struct worst_entry *entry = find_entry(index, subject);
 
 	return entry ? &entry->list : &none;
+}
+
+const struct worst_list *worst_next(const struct worst_index *index,
+				    const struct worst_entry **position, struct subject *subject)
+{
+	*position = *position ? (*position)->hh.next : index->entries;
+	if (!*position)
+		return NULL;
+	*subject = (*position)->subject;
+	return &(*position)->list;
 }
 
 void worst_index_clear(struct worst_index *index)

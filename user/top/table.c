@@ -80,6 +80,10 @@ static int compare_rows(const void *left, const void *right, void *context)
 	const struct row *a = left, *b = right;
 	int result;
 
+	if (table->sort == SORT_BY_RANK) {
+		result = rank_compare(b->outlier->rank, a->outlier->rank);
+		return (table->reversed ? -result : result) ?: three_way(a->key, b->key);
+	}
 	if (table->columns[table->sort].type == COLUMN_TEXT)
 		result = strverscmp(cell_text(a, table->sort), cell_text(b, table->sort));
 	else /* NO_VALUE wraps round to below every value. */

@@ -10,6 +10,7 @@
 #define ROW_TEXTS     4
 #define ROW_TEXT_SIZE 128
 #define NO_VALUE      UINT64_MAX
+#define SORT_BY_RANK  (-1) /* of their outliers */
 
 enum column_type {
 	COLUMN_TEXT,
@@ -49,7 +50,7 @@ struct table {
 	struct row *rows; /* to free() */
 	size_t count;
 	struct scale scale; /* for a histogram column */
-	int sort;	    /* the column that the rows are in order of, or -1 */
+	int sort;	    /* the column that the rows are in order of, or SORT_BY_RANK */
 	bool reversed;
 };
 

@@ -5,12 +5,13 @@
 #include <string.h>
 
 #include "top/terminal.h"
+#include "top/verdict.h"
 
 #define FAR (INT32_MAX / 2)
 
 static struct page new_page(const struct view *view)
 {
-	struct page page = { .view = view };
+	struct page page = { .view = view, .sort = view->ranked ? SORT_BY_RANK : 0 };
 
 	while (view->sort && strcmp(view->columns[page.sort].title, view->sort))
 		page.sort++;
@@ -19,7 +20,7 @@ static struct page new_page(const struct view *view)
 
 void ui_init(struct ui *ui, struct model *model)
 {
-	*ui = (struct ui){ .model = model, .interval_ns = NS_PER_S };
+	*ui = (struct ui){ .model = model, .interval_ns = NS_PER_S, .group = SUBJECT_TASK };
 	for (int tab = 0; tab < tab_count; tab++)
 		ui->tabs[tab] = new_page(tabs[tab]);
 }
@@ -35,6 +36,7 @@ struct scene ui_scene(struct ui *ui)
 		.model = ui->model,
 		.window = ui->last_interval ? &ui->model->last : &ui->model->total,
 		.page = ui_page(ui),
+		.group = ui->group,
 		/* From the total, so that the axes do not jump from frame to frame. */
 		.scale = scale_for(&ui->model->total.stats),
 	};
@@ -128,6 +130,16 @@ static bool has_series(struct ui *ui)
 	return ui_page(ui)->view->has_series;
 }
 
+static bool has_groups(struct ui *ui)
+{
+	return ui_page(ui)->view->grouped;
+}
+
+static bool is_live(struct ui *ui)
+{
+	return !ui->model->file;
+}
+
 static bool can_open(struct ui *ui)
 {
 	const struct row *row = ui_selection(ui);
@@ -142,12 +154,12 @@ static bool can_go_back(struct ui *ui)
 
 static bool is_on_cpu(struct ui *ui)
 {
-	return ui_selection(ui) && ui_selection(ui)->subject.type == SUBJECT_CPU;
+	return is_live(ui) && ui_selection(ui) && ui_selection(ui)->subject.type == SUBJECT_CPU;
 }
 
 static struct outlier *worst_outlier(struct ui *ui)
 {
-	return model_verdict(ui->model, ui_scene(ui).window);
+	return verdict_of(ui->model, ui_scene(ui).window).first;
 }
 
 static bool can_explain_worst(struct ui *ui)
@@ -221,16 +233,27 @@ static void next_series(struct ui *ui, int argument __maybe_unused)
 		 !series_is_measured(&ui->model->setup.config, page->series));
 }
 
+static void next_group(struct ui *ui, int argument __maybe_unused)
+{
+	ui->group = ui->group == SUBJECT_CGROUP ? SUBJECT_TASK : ui->group + 1;
+	ui_move(ui, -FAR);
+}
+
 /* Direction 0 reverses the order. */
 static void change_sort(struct ui *ui, int direction)
 {
 	struct page *page = ui_page(ui);
 	const struct column *columns = page->view->columns;
-	int count = 0;
+	const int first = page->view->ranked ? SORT_BY_RANK : 0;
+	int end = 0;
 
-	while (columns[count].title && columns[count].type != COLUMN_HISTOGRAM)
-		count++;
-	page->sort = (page->sort + count + direction) % MAX(count, 1);
+	while (columns[end].title && columns[end].type != COLUMN_HISTOGRAM)
+		end++;
+	page->sort += direction;
+	if (page->sort < first)
+		page->sort = end - 1;
+	else if (page->sort >= end)
+		page->sort = first;
 	page->reversed = !direction && !page->reversed;
 	ui_move(ui, -FAR);
 }
@@ -309,13 +332,18 @@ static void reset(struct ui *ui, int argument __maybe_unused)
 	ui->controls.reset(ui);
 }
 
+static void save(struct ui *ui, int argument __maybe_unused)
+{
+	ui->good_news = !ui->controls.save(ui, &ui->message);
+}
+
 /* clang-format off */
 const struct binding bindings[] = {
 	{ { 'q', 'Q' }, "q", "quit", "quit", quit, 0, NULL },
 	{ { '?', 'h', KEY_F(1) }, "? h F1", "this help", "help", toggle_help, 0, NULL },
 	{ { KEY_ESCAPE, KEY_DEL }, "Esc", "go back, or clear the filter", "back",
 	  go_back, 0, can_go_back },
-	{ { '\n' }, "Enter", "open a row's worst outliers, or explain an outlier", "open",
+	{ { '\n' }, "Enter", "explain a row's delay, or list its worst outliers", "open",
 	  open_row, 0, can_open },
 	{ { 'x' }, "x", "in the CPUs view, switch the selected CPU on or off", "on/off",
 	  toggle_cpu, 0, is_on_cpu },
@@ -323,20 +351,24 @@ const struct binding bindings[] = {
 	  next_series, 0, has_series },
 	{ { 'w' }, "w", "explain the delay that the verdict names", "why",
 	  explain_worst, 0, can_explain_worst },
+	{ { 'b' }, "b", "group the tasks by thread, process or cgroup", "group",
+	  next_group, 0, has_groups },
+	{ { 'S' }, "S", "save the last minute's outliers as a capture", "save", save, 0, is_live },
+	{ { ' ' }, "Space", "pause the screen; measuring goes on", "pause",
+	  toggle_pause, 0, is_live },
 	{ { 'i' }, "i", "show the last interval, or everything since the start", "window",
-	  toggle_window, 0, NULL },
-	{ { 'c', 'C' }, "c", "choose the CPUs to measure", "CPUs", ask, 'c', NULL },
-	{ { ' ' }, "Space", "pause the screen; measuring goes on", "pause", toggle_pause, 0, NULL },
+	  toggle_window, 0, is_live },
+	{ { 'c', 'C' }, "c", "choose the CPUs to measure", "CPUs", ask, 'c', is_live },
 	{ { '/' }, "/", "filter the rows", "filter", ask, '/', has_list },
 	{ { '>', '.' }, "<> R", "sort by another column, or reverse the order", "sort",
 	  change_sort, 1, has_list },
 	{ { '<', ',' }, NULL, NULL, NULL, change_sort, -1, has_list },
 	{ { 'R' }, NULL, NULL, NULL, change_sort, 0, has_list },
-	{ { 'r' }, "r", "reset: forget all figures and outliers", "reset", reset, 0, NULL },
-	{ { 't' }, "t", "set the threshold for outliers", "threshold", ask, 't', NULL },
+	{ { 'r' }, "r", "reset: forget all figures and outliers", "reset", reset, 0, is_live },
+	{ { 't' }, "t", "set the threshold for outliers", "threshold", ask, 't', is_live },
 	{ { '+', '=' }, "+-", "lengthen or shorten the interval", "interval",
-	  change_interval, 1, NULL },
-	{ { '-' }, NULL, NULL, NULL, change_interval, -1, NULL },
+	  change_interval, 1, is_live },
+	{ { '-' }, NULL, NULL, NULL, change_interval, -1, is_live },
 	{ {}, "1-9 0", "go to a view", NULL, ui_show_tab, 0, NULL }, /* see handle_key() */
 	{ { '\t', KEY_RIGHT }, "Left Right Tab", "go to the previous or the next view", NULL,
 	  next_tab, 1, NULL },
@@ -396,6 +428,7 @@ void handle_key(struct ui *ui, int key)
 	const char *tab_key = key <= UINT8_MAX ? memchr(tab_keys, key, tab_count) : NULL;
 
 	ui->message.message[0] = '\0';
+	ui->good_news = false;
 	if (ui->prompt.label) {
 		prompt_key(ui, key);
 	} else if (binding) {

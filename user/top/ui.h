@@ -10,11 +10,13 @@
 
 struct ui;
 
-/* What the screen can ask of the monitor. A refusal changes nothing. */
+/* What the screen can ask of the monitor. A refusal changes nothing. A file has none. */
 struct controls {
 	int (*choose_cpus)(struct ui *ui, const char *list, struct error *error);
 	int (*set_threshold)(struct ui *ui, const char *time, struct error *error);
 	void (*reset)(struct ui *ui);
+	/* Says in @outcome where the capture went, or why it did not. */
+	int (*save)(struct ui *ui, struct error *outcome);
 };
 
 struct prompt {
@@ -32,6 +34,8 @@ struct ui {
 	bool quit;
 	bool last_interval; /* and not since the start */
 	uint64_t interval_ns;
+	enum subject_type group; /* what a row of tasks stands for: a task, process or cgroup */
+	const char *path;	 /* of the file, if it shows one */
 
 	struct page tabs[MAX_TABS];
 	int tab;
@@ -43,6 +47,7 @@ struct ui {
 	struct prompt prompt; /* being answered, if it has a label */
 	char typed[PROMPT_SIZE];
 	struct error message; /* shown until the next key, unless empty */
+	bool good_news;	      /* the message is no failure */
 };
 
 /* One table of keys drives their actions, the help and the footer. */

@@ -184,6 +184,41 @@ static void widen(struct latmon_cause *merged, const struct latmon_cause *more)
 		memcpy(merged->name, more->task.comm, sizeof(more->task.comm));
 }
 
+struct culprit_key namesake_key(const struct latmon_cause *cause)
+{
+	if (!cause_has_task(cause->type) || !*cause_comm(cause))
+		return culprit_key(cause);
+	return merged_key(cause, false);
+}
+
+void cause_add_namesake(struct latmon_cause *whole, const struct latmon_cause *part,
+			unsigned int singles)
+{
+	whole->ns += part->ns;
+	/* Those that are merged already may include the single ones. */
+	whole->tasks = MAX(whole->tasks, singles > 1 ? singles : 0);
+	if (!whole->tasks && !part->tasks)
+		return;
+	whole->task.tid = LATMON_NONE;
+	if (whole->task.pid != part->task.pid) {
+		whole->mixed |= LATMON_MIXED_PID;
+		whole->task.pid = LATMON_NONE;
+	}
+	widen(whole, part);
+}
+
+void culprit_add_namesake(struct culprit *whole, const struct culprit *part, unsigned int singles)
+{
+	cause_add_namesake(&whole->cause, &part->cause, singles);
+	/* They may have had shares in the same outliers. */
+	whole->count = MAX(whole->count, part->count);
+	whole->max_ns = MAX(whole->max_ns, part->max_ns);
+	whole->sampled_ns += part->sampled_ns;
+	whole->estimated |= part->estimated;
+	for (unsigned int i = 0; i < part->victim_count; i++)
+		add_victim(whole, &part->victims[i].task, part->victims[i].ns);
+}
+
 static struct culprit_entry *charge(struct culprits *culprits, const struct latmon_cause *cause,
 				    const struct latmon_task *victim)
 {

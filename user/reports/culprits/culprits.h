@@ -136,6 +136,17 @@ struct culprit_key {
 /* The same for all the causes that count towards one culprit. */
 struct culprit_key culprit_key(const struct latmon_cause *cause);
 
+/* The same, but the tasks of one name in one cgroup have one key. */
+struct culprit_key namesake_key(const struct latmon_cause *cause);
+
+/*
+ * Each adds to @whole a @part with the same namesake_key(). @singles is how many different tasks
+ * the parts so far have named one by one. The counts become lower bounds.
+ */
+void cause_add_namesake(struct latmon_cause *whole, const struct latmon_cause *part,
+			unsigned int singles);
+void culprit_add_namesake(struct culprit *whole, const struct culprit *part, unsigned int singles);
+
 /* The rest is in stalls.c. */
 
 /*

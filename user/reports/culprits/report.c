@@ -276,11 +276,7 @@ void *blame_create(const struct view_env *env)
 	struct blame *blame = xcalloc(1, sizeof(*blame));
 
 	blame->env = env;
-	blame->threads.start_ns = env->info->description.start_ns;
-	blame->threads.all_cpus = env->info->description.all_cpus;
-	/* No snapshot says who was waiting at --to. */
-	if (env->info->description.narrowed & NARROWED_BY_TIME)
-		blame->threads.lost_until_ns = LATMON_NEVER;
+	threads_init(&blame->threads, env->info);
 	return blame;
 }
 

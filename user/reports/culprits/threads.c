@@ -94,8 +94,10 @@ static void end_slice(struct threads *threads, uint32_t number, struct thread *t
 
 	cpu->since_ns = end_ns;
 	occupancy_advance(&cpu->occupancy, known ? &thread->holder : NULL, end_ns);
-	if (known)
+	if (known && task_is_thread(&thread->holder.task))
 		account(threads, thread, span);
+	else if (known && threads->observe_others && span.start_ns < end_ns)
+		threads->observe_others(threads, thread, &span);
 }
 
 static void enter_state(struct thread *thread, const struct latmon_task *task,
@@ -212,6 +214,15 @@ static void switch_in(struct threads *threads, const struct latmon_switch *chang
 	next->migrations += next->cpu != LATMON_NONE && next->cpu != change->header.cpu;
 	enter_state(next, &change->next, THREAD_RUNNING, change);
 	account_off_cpu(threads, next, change);
+}
+
+void threads_init(struct threads *threads, const struct capture_info *info)
+{
+	threads->start_ns = info->description.start_ns;
+	threads->all_cpus = info->description.all_cpus;
+	/* No snapshot says who was waiting at --to. */
+	if (info->description.narrowed & NARROWED_BY_TIME)
+		threads->lost_until_ns = LATMON_NEVER;
 }
 
 void threads_add(struct threads *threads, const struct latmon_record *record)

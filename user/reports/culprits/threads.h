@@ -78,13 +78,16 @@ struct span {
 	uint32_t cpu; /* where it ran or was queued, or LATMON_NONE */
 };
 
-/* Start with zeros and the first three fields. */
+/* Start with zeros and the first four fields, or with threads_init(). */
 struct threads {
 	uint64_t start_ns;
 	bool all_cpus; /* no thread can have run unseen on a CPU that was not selected */
 	/* May be NULL. Is called for every span of every thread. */
 	void (*observe)(struct threads *threads, const struct thread *thread,
 			const struct span *span);
+	/* Likewise for the spans in which a CPU had a task that is no thread, such as idle. */
+	void (*observe_others)(struct threads *threads, const struct thread *thread,
+			       const struct span *span);
 
 	struct thread_table table;
 	struct thread *
@@ -99,6 +102,9 @@ struct threads {
 	union held_record *held;    /* by threads_read() */
 	uint64_t held_count;	    /* ever */
 };
+
+/* @threads is all zeros. */
+void threads_init(struct threads *threads, const struct capture_info *info);
 
 /* Takes SWITCH and LOST records. */
 void threads_add(struct threads *threads, const struct latmon_record *record);

@@ -233,6 +233,24 @@ static void relate_to_holder(char *buffer, size_t size, const struct latmon_wait
 	}
 }
 
+char *explain_share(char *buffer, size_t size, const struct latmon_record *record,
+		    const struct latmon_cause *cause, const struct names *names)
+{
+	const char *callback = cause_callback(record, cause, names);
+	char detail[LINE_SIZE];
+
+	describe_cause(detail, sizeof(detail), cause, record_is_estimated(record), names);
+	if (cause->mixed & LATMON_MIXED_CPU)
+		text_append(detail, sizeof(detail), "%son several CPUs", *detail ? " " : "");
+	else if (cause->cpu != LATMON_NONE && cause->cpu != record->cpu)
+		text_append(detail, sizeof(detail), "%son CPU %u", *detail ? " " : "", cause->cpu);
+	if (record_has_chain(record))
+		relate_to_holder(detail, sizeof(detail), record_as_delay(record), cause, names);
+	if (callback)
+		snprintf(detail, sizeof(detail), "%s, in %s", callback, cause->name);
+	return text_sanitize(buffer, size, detail);
+}
+
 static void emit_cause(const struct explainer *explainer, const struct latmon_cause *cause,
 		       struct cause_columns columns)
 {
@@ -241,17 +259,7 @@ static void emit_cause(const struct explainer *explainer, const struct latmon_ca
 	unsigned int percent = percent_of(explainer, cause);
 	char detail[LINE_SIZE];
 
-	describe_cause(detail, sizeof(detail), cause, record_is_estimated(explainer->record),
-		       explainer->names);
-	if (cause->mixed & LATMON_MIXED_CPU)
-		text_append(detail, sizeof(detail), "%son several CPUs", *detail ? " " : "");
-	else if (cause->cpu != LATMON_NONE && cause->cpu != explainer->record->cpu)
-		text_append(detail, sizeof(detail), "%son CPU %u", *detail ? " " : "", cause->cpu);
-	if (chained)
-		relate_to_holder(detail, sizeof(detail), (const void *)explainer->record, cause,
-				 explainer->names);
-	if (callback)
-		snprintf(detail, sizeof(detail), "%s, in %s", callback, cause->name);
+	explain_share(detail, sizeof(detail), explainer->record, cause, explainer->names);
 	emit(explainer, LINE_CAUSE, "  %*s %3s%%  %-*s%s", columns.time,
 	     duration_text(cause->ns).text, share_text(explainer, cause).text,
 	     *detail ? columns.name + 2 : 0, cause_name(cause->type), detail);

@@ -34,6 +34,10 @@ char *explain_cause(char *buffer, size_t size, const struct latmon_cause *cause,
 char *explain_first_cause(char *buffer, size_t size, const struct latmon_record *record,
 			  const struct names *names);
 
+/* What follows the type in the line of one of @record's causes. May be empty. */
+char *explain_share(char *buffer, size_t size, const struct latmon_record *record,
+		    const struct latmon_cause *cause, const struct names *names);
+
 /* The task, or the signal. */
 struct label requester_label(const struct latmon_request *request);
 
@@ -48,6 +52,9 @@ struct remedy remedy_for(const struct latmon_cause *cause, uint64_t total_ns,
 
 /* That of an outlier's largest cause that has one. */
 struct remedy record_remedy(const struct latmon_record *record, const struct names *names);
+
+/* Where no remedy is certain: what could be tried, or looked at next. Never empty. In hint.c. */
+struct remedy record_hint(const struct latmon_record *record, const struct names *names);
 
 /* The remedies that a text has given, so that it gives each once. All zeros is empty. */
 struct remedies {

@@ -128,16 +128,7 @@ static void add_to_count(struct repeat *repeat, const struct latmon_record *reco
 
 static void make_room(struct repeats *repeats)
 {
-	struct repeat *repeat = repeats->index, *next;
-
-	HASH_CLEAR(hh, repeats->index);
-	for (; repeat; repeat = next) {
-		next = repeat->hh.next;
-		if (repeat->count)
-			HASH_ADD(hh, repeats->index, key, sizeof(repeat->key), repeat);
-		else
-			free(repeat);
-	}
+	hash_free_unless(repeats->index, count);
 	/* The rest can go once they have been told. */
 	if (HASH_COUNT(repeats->index) < MAX_SORTS / 2)
 		return;

@@ -57,23 +57,33 @@ static bool is_known(const struct symbol *symbol)
 	return symbol && (*symbol->function || *symbol->module);
 }
 
+void call_stack_describe_frame(char *buffer, size_t size, const struct call_stack *stack,
+			       unsigned int index)
+{
+	const struct symbol *symbol = call_stack_symbol(stack, index);
+
+	if (!is_known(symbol))
+		text_append(buffer, size, "?");
+	else if (*symbol->function)
+		text_append(buffer, size, "%s", symbol->function);
+	else
+		text_append(buffer, size, "%s+0x%" PRIx64, basename(symbol->module),
+			    symbol->address);
+}
+
 static void describe_frames(char *buffer, size_t size, const struct call_stack *stack,
 			    unsigned int first, unsigned int end)
 {
 	bool in_gap = false;
 
 	for (unsigned int i = first; i < MIN(end, first + MAX_SHOWN); i++) {
-		const struct symbol *symbol = call_stack_symbol(stack, i);
-		const char *separator = *buffer ? " < " : "";
+		const bool known = is_known(call_stack_symbol(stack, i));
 
-		if (symbol && *symbol->function)
-			text_append(buffer, size, "%s%s", separator, symbol->function);
-		else if (is_known(symbol))
-			text_append(buffer, size, "%s%s+0x%" PRIx64, separator,
-				    basename(symbol->module), symbol->address);
-		else if (!in_gap)
-			text_append(buffer, size, "%s?", separator);
-		in_gap = !is_known(symbol);
+		if (known || !in_gap) {
+			text_append(buffer, size, "%s", *buffer ? " < " : "");
+			call_stack_describe_frame(buffer, size, stack, i);
+		}
+		in_gap = !known;
 	}
 	if (end > first + MAX_SHOWN)
 		text_append(buffer, size, " < ...");

@@ -24,6 +24,10 @@ const struct symbol *call_stack_symbol(const struct call_stack *stack, unsigned 
 /* The first kernel frame that matches one of the @globs, which end in NULL; or kernel_depth. */
 unsigned int call_stack_find(const struct call_stack *stack, const char *const *globs);
 
+/* Appends "parse", "libc.so.6+0x1a2b" or "?". Unsanitized. */
+void call_stack_describe_frame(char *buffer, size_t size, const struct call_stack *stack,
+			       unsigned int index);
+
 /* Writes "a < b < c" to an empty @buffer, with the first few frames of each part. Unsanitized. */
 void call_stack_describe(char *buffer, size_t size, const struct call_stack *stack,
 			 bool user_is_enough);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/duration.h"
 #include "record/hist.h"
 #include "reports/page/heat.h"
 
@@ -7,11 +8,9 @@
 static struct heat_column merged(struct heat_column column, const struct heat_column *later)
 {
 	column.end_ns = later->end_ns;
-	for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++) {
-		column.max_ns[series] = MAX(column.max_ns[series], later->max_ns[series]);
+	for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++)
 		for (unsigned int row = 0; row < HEAT_ROWS; row++)
 			column.counts[series][row] += later->counts[series][row];
-	}
 	return column;
 }
 
@@ -32,12 +31,8 @@ static struct heat_column *next_column(struct heat *heat, uint64_t start_ns)
 static void add_hist(struct heat_column *column, unsigned int series,
 		     const struct latmon_hist *hist)
 {
-	for (unsigned int i = 0; i < LATMON_BUCKETS; i++) {
-		if (!hist->buckets[i])
-			continue;
+	for (unsigned int i = 0; i < LATMON_BUCKETS; i++)
 		column->counts[series][i / BUCKETS_PER_ROW] += hist->buckets[i];
-		column->max_ns[series] = MAX(column->max_ns[series], hist->max_ns);
-	}
 }
 
 static void add_row_hist(struct heat_column *column, unsigned int series,
@@ -48,7 +43,6 @@ static void add_row_hist(struct heat_column *column, unsigned int series,
 
 		column->counts[series][bucket_of(ns) / BUCKETS_PER_ROW] += hist->buckets[i];
 	}
-	column->max_ns[series] = MAX(column->max_ns[series], hist->max_ns);
 }
 
 void heat_add(struct heat *heat, const struct interval *interval)
@@ -74,32 +68,70 @@ static json_int_t row_low_ns(unsigned int row)
 	return LATMON_BUCKET_LOW(row * BUCKETS_PER_ROW);
 }
 
-static json_t *series_object(const struct heat_column *column, unsigned int series)
+/* Appends [kind, from_ns, to_ns, low_ns, high_ns, count] for each row that has any. */
+static void append_cells(json_t *cells, enum latmon_kind kind, json_int_t from_ns, json_int_t to_ns,
+			 const uint64_t *counts)
 {
-	json_t *cells = json_array();
-
 	for (unsigned int row = 0; row < HEAT_ROWS; row++)
-		if (column->counts[series][row])
-			json_append(cells, json_pack("[III]", row_low_ns(row), row_low_ns(row + 1),
-						     (json_int_t)column->counts[series][row]));
-	return json_pack("{so sI}", "cells", cells, "max_ns", (json_int_t)column->max_ns[series]);
+		if (counts[row])
+			json_append(cells, json_pack("[sIIIII]", kind_name(kind), from_ns, to_ns,
+						     row_low_ns(row), row_low_ns(row + 1),
+						     (json_int_t)counts[row]));
 }
 
 json_t *json_of_heat(const struct heat *heat, uint64_t start_ns)
 {
-	json_t *columns = json_array();
+	json_t *cells = json_array();
 
 	for (unsigned int i = 0; i < heat->count; i++) {
 		const struct heat_column *column = &heat->columns[i];
-		/* Signed, as a damaged file may go back in time. */
-		const json_int_t from_ns = (json_int_t)(column->start_ns - start_ns);
-		const json_int_t to_ns = (json_int_t)(column->end_ns - start_ns);
-		json_t *all = json_array();
 
-		for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++)
-			json_append(all, series_object(column, series));
-		json_append(columns, json_pack("{sI sI so}", "from_ns", from_ns, "to_ns", to_ns,
-					       "series", all));
+		/* Signed, as a damaged file may go back in time. */
+		for (enum latmon_kind kind = 0; kind < LATMON_ALL_KINDS; kind++)
+			append_cells(cells, kind, (json_int_t)(column->start_ns - start_ns),
+				     (json_int_t)(column->end_ns - start_ns),
+				     column->counts[series_of_kind(kind)]);
 	}
-	return columns;
+	return cells;
+}
+
+uint64_t outlier_heat_column(const struct outlier_heat *heat, uint64_t at_ns)
+{
+	return at_ns / NS_PER_MS >> heat->merges;
+}
+
+void outlier_heat_extend(struct outlier_heat *heat, uint64_t at_ns)
+{
+	for (; outlier_heat_column(heat, at_ns) >= HEAT_COLUMNS; heat->merges++) {
+		for (unsigned int i = 1; i < HEAT_COLUMNS; i++) {
+			for (enum latmon_kind kind = 0; kind < LATMON_MAX_KINDS; kind++)
+				for (unsigned int row = 0; row < HEAT_ROWS; row++)
+					heat->counts[i / 2][kind][row] +=
+						heat->counts[i][kind][row];
+			memset(heat->counts[i], 0, sizeof(heat->counts[i]));
+		}
+	}
+}
+
+void outlier_heat_add(struct outlier_heat *heat, uint64_t at_ns, enum latmon_kind kind,
+		      uint64_t delay_ns)
+{
+	outlier_heat_extend(heat, at_ns);
+	heat->counts[outlier_heat_column(heat, at_ns)][kind]
+		    [bucket_of(delay_ns) / BUCKETS_PER_ROW]++;
+}
+
+json_t *json_of_outlier_heat(const struct outlier_heat *heat)
+{
+	const uint64_t column_ns = NS_PER_MS << heat->merges;
+	json_t *cells = json_array();
+
+	for (unsigned int i = 0; i < HEAT_COLUMNS; i++) {
+		const uint64_t from_ns = i * column_ns, to_ns = from_ns + column_ns;
+
+		for (enum latmon_kind kind = 0; kind < LATMON_MAX_KINDS; kind++)
+			append_cells(cells, kind, (json_int_t)from_ns, (json_int_t)to_ns,
+				     heat->counts[i][kind]);
+	}
+	return json_pack("{sI so}", "column_ns", (json_int_t)column_ns, "cells", cells);
 }

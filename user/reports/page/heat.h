@@ -11,7 +11,6 @@
 
 struct heat_column {
 	uint64_t start_ns, end_ns;
-	uint64_t max_ns[LATMON_ALL_SERIES];
 	uint64_t counts[LATMON_ALL_SERIES][HEAT_ROWS];
 };
 
@@ -27,5 +26,21 @@ void heat_add(struct heat *heat, const struct interval *interval);
 
 /* Its columns, with times that count from @start_ns. */
 json_t *json_of_heat(const struct heat *heat, uint64_t start_ns);
+
+/* The same for outliers, whose records place them more finely than intervals do. Starts as zeros. */
+struct outlier_heat {
+	uint64_t counts[HEAT_COLUMNS][LATMON_MAX_KINDS][HEAT_ROWS];
+	unsigned int merges; /* a column is 2^merges ms wide */
+};
+
+/* @at_ns counts from the start of the run, and the second takes only times that were added. */
+void outlier_heat_add(struct outlier_heat *heat, uint64_t at_ns, enum latmon_kind kind,
+		      uint64_t delay_ns);
+uint64_t outlier_heat_column(const struct outlier_heat *heat, uint64_t at_ns);
+
+/* Widens the columns until they reach @at_ns. */
+void outlier_heat_extend(struct outlier_heat *heat, uint64_t at_ns);
+
+json_t *json_of_outlier_heat(const struct outlier_heat *heat);
 
 #endif

@@ -12,8 +12,12 @@
 
 EMBED(page_style, FILE_BYTES("page.css"));
 EMBED(page_common, FILE_BYTES("elements.js") FILE_BYTES("table.js"));
-EMBED(page_report, FILE_BYTES("plot.js") FILE_BYTES("charts.js") FILE_BYTES("flame.js")
-			   FILE_BYTES("tables.js") FILE_BYTES("calls.js") FILE_BYTES("report.js"));
+/* clang-format off */
+EMBED(page_report,
+      FILE_BYTES("plot.js") FILE_BYTES("charts.js") FILE_BYTES("selection.js") FILE_BYTES("heat.js")
+      FILE_BYTES("timeline.js") FILE_BYTES("outliers.js") FILE_BYTES("late.js") FILE_BYTES("flame.js")
+      FILE_BYTES("tables.js") FILE_BYTES("calls.js") FILE_BYTES("finding.js") FILE_BYTES("report.js"));
+/* clang-format on */
 EMBED(page_diff, FILE_BYTES("diff.js"));
 
 /* Nothing can be fetched, and the script cannot turn a string into markup even by mistake. */
@@ -37,7 +41,7 @@ static void write_escaped(FILE *out, const char *text, bool in_script)
 /* So that a role without a colour fails the build. */
 #pragma GCC diagnostic error "-Wswitch"
 
-/* One of those that page.css defines. */
+/* One of those that page.css defines. Green is left for what is well. */
 static const char *colour_of(enum latmon_cause_role role)
 {
 	switch (role) {
@@ -46,13 +50,13 @@ static const char *colour_of(enum latmon_cause_role role)
 	case LATMON_ROLE_KERNEL:
 		return "purple";
 	case LATMON_ROLE_IRQS_OFF:
-		return "red";
+		return "brown";
 	case LATMON_ROLE_IRQ:
 		return "orange";
 	case LATMON_ROLE_SOFTIRQ:
 		return "teal";
 	case LATMON_ROLE_LIMIT:
-		return "green";
+		return "red";
 	case LATMON_ROLE_LOCK:
 		return "pink";
 	case LATMON_ROLE_STALL:

@@ -1,21 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The HTML report: the JSON of other views, cut to a bounded size, and the page's own data. */
-#include "base/text.h"
+#include "reports/culprits/report.h"
 #include "reports/description.h"
-#include "reports/events/explain.h"
 #include "reports/hist/hist.h"
-#include "reports/json.h"
-#include "reports/page/heat.h"
+#include "reports/page/flames.h"
 #include "reports/page/html.h"
-#include "reports/profile/call_tree.h"
-#include "reports/summary/worst.h"
+#include "reports/page/outliers.h"
+#include "reports/page/texts.h"
+#include "reports/summary/report.h"
+#include "reports/syscalls/waiting.h"
 
-#define MAX_TASKS	500
-#define MAX_ROWS	256 /* of any other table */
-#define MAX_TEXT	160
-#define MAX_FLAME_NODES 2000
-#define FLAME_STEPS	80 /* of the limit below which frames are left out; the last is years */
-#define MAX_LINES	40 /* of one outlier's explanation */
+#define MAX_TASKS 500
+#define MAX_ROWS  256 /* of any other table */
 
 /* The views whose JSON the page shows. */
 enum part {
@@ -37,7 +33,7 @@ struct page {
 	const struct view_env *env; /* the parts' too: only their json() is called */
 	void *states[PARTS];	    /* NULL where the capture lacks the stream */
 	struct heat heat;
-	struct worst worst[OUTLIER_TYPES];
+	struct outliers outliers;
 	struct profile profile;
 };
 
@@ -48,7 +44,7 @@ static void destroy(void *context)
 	for (unsigned int part = 0; part < PARTS; part++)
 		if (page->states[part])
 			parts[part]->destroy(page->states[part]);
-	worst_clear(page->worst);
+	outliers_clear(&page->outliers);
 	profile_clear(&page->profile);
 	free(page);
 }
@@ -58,6 +54,8 @@ static void *create(const struct view_env *env)
 	struct page *page = xcalloc(1, sizeof(*page));
 
 	page->env = env;
+	stats_keep_processes = true;
+	outliers_init(&page->outliers, env);
 	page->profile.names = env->names;
 	page->profile.subsets = SUBSET_BIT(SUBSET_COUNT) - 1;
 	for (unsigned int part = 0; part < PARTS; part++)
@@ -72,9 +70,10 @@ static void add_record(void *context, const struct latmon_record *record)
 
 	if (record_as_sample(record))
 		profile_add(&page->profile, record);
-	worst_add(page->worst, record);
+	outliers_add(&page->outliers, record);
 	for (unsigned int part = 0; part < PARTS; part++)
-		if (page->states[part])
+		/* From switches the culprits view would only build a table that is not shown. */
+		if (page->states[part] && !(part == PART_CULPRITS && record_as_switch(record)))
 			view_add_record(parts[part], page->states[part], record);
 }
 
@@ -86,35 +85,6 @@ static void add_interval(void *context, const struct interval *interval)
 	for (unsigned int part = 0; part < PARTS; part++)
 		if (page->states[part])
 			view_add_interval(parts[part], page->states[part], interval);
-}
-
-/* Cuts a string between UTF-8 characters. */
-static json_t *clip(json_t *string)
-{
-	const char *text = json_string_value(string);
-	char clipped[MAX_TEXT + sizeof("...")];
-	int length = MAX_TEXT;
-
-	if (json_string_length(string) <= MAX_TEXT)
-		return string;
-	while ((text[length] & 0xc0) == 0x80)
-		length--;
-	snprintf(clipped, sizeof(clipped), "%.*s...", length, text);
-	json_string_set(string, clipped);
-	return string;
-}
-
-/* Takes the buckets and stacks out of @value, cuts its long texts, and returns it. */
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as the views' documents. */
-static json_t *json_slim(json_t *value)
-{
-	json_object_del(value, "buckets");
-	json_object_del(value, "stack");
-	for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
-		json_slim(json_object_iter_value(at));
-	for (size_t i = 0; i < json_array_size(value); i++)
-		json_slim(json_array_get(value, i));
-	return clip(value);
 }
 
 /* Sets @key in @data to {"rows", "total"}, with the first @limit rows of @key in @source. */
@@ -157,157 +127,113 @@ static json_t *shape_rows(const json_t *shapes)
 	return rows;
 }
 
-/* Only frames are left out, so that every cause and the remedy stay. */
-static void append_line(void *lines, enum line_role role, const char *text)
+/* One at a time, since each has all its rows at first, with their buckets. */
+static void put_breakdown(json_t *data, const struct view_env *env, enum breakdown by, size_t limit)
 {
-	const size_t count = json_array_size(lines);
-	const char *last = json_string_value(json_array_get(lines, count - 1));
+	json_t *source = json_of_hist_report(env, by);
 
-	if (role != LINE_FRAME || count < MAX_LINES)
-		json_append(lines, json_text(text));
-	else if (last && !strstr(last, "(more frames"))
-		json_append(lines, json_string("      (more frames in --view events)"));
-}
-
-/* Where that names a function, which the page has no stacks for. */
-static void put_main_cause(json_t *row, const struct latmon_record *record,
-			   const struct names *names)
-{
-	char text[MAX_TEXT];
-
-	if ((record_as_cycle(record) || record_as_interruption(record)) &&
-	    outlier_cause_count(record))
-		json_put(row, "main_cause",
-			 json_text(explain_first_cause(text, sizeof(text), record, names)));
-}
-
-static json_t *outlier_table(const struct worst *worst, const struct view_env *env)
-{
-	const uint64_t start_ns = env->info->description.start_ns;
-	json_t *rows = json_array();
-
-	for (size_t i = 0; worst->records[i]; i++) {
-		const struct latmon_record *record = worst->records[i];
-		json_t *row = json_slim(json_of_record(record, env->names)), *lines = json_array();
-
-		explain_record(record, env->names, append_line, lines);
-		put_main_cause(row, record, env->names);
-		json_put(row, "at_ns", json_integer(record_end(record) - start_ns));
-		json_put(row, "delay_ns", json_integer(record_delay(record)));
-		json_append(rows, json_put(row, "lines", lines));
-	}
-	return json_pack("{so sI}", "rows", rows, "total", (json_int_t)worst->seen);
-}
-
-static uint64_t next_step(uint64_t least_ns)
-{
-	return least_ns + least_ns / 2 + 1000;
-}
-
-/* Counts it for each step that would keep it. */
-static void count_node(void *context, const struct call_node *node)
-{
-	size_t *counts = context;
-	uint64_t least_ns = 0;
-
-	for (unsigned int step = 0; step < FLAME_STEPS && node->cost.total.ns >= least_ns; step++) {
-		counts[step]++;
-		least_ns = next_step(least_ns);
-	}
-}
-
-/* The context has the array of calls of the latest node at each depth. */
-static void add_flame_node(void *context, const struct call_node *node)
-{
-	const struct frame *frame = node->cost.frame;
-	json_t **calls = context;
-
-	calls[node->depth] = json_array();
-	json_append(calls[node->depth - 1],
-		    json_pack("{so ss sI so}", "name", clip(json_text(frame->name)), "kind",
-			      frame_kind_name(frame->kind), "ns", (json_int_t)node->cost.total.ns,
-			      "calls", calls[node->depth]));
-}
-
-static json_t *flame_object(const struct call_tree *tree)
-{
-	const struct weight total = tree->root.total;
-	json_t *calls[CALL_PATH_MAX + 1] = { json_array() };
-	size_t counts[FLAME_STEPS + 1] = {}, step = 0;
-	uint64_t least_ns = 0;
-
-	call_tree_walk(tree, 0, count_node, counts);
-	for (; counts[step] > MAX_FLAME_NODES; step++)
-		least_ns = next_step(least_ns);
-	call_tree_walk(tree, least_ns, add_flame_node, calls);
-	return json_pack("{ss sI sI sI sI so}", "name", subset_name(tree->subset), "ns",
-			 (json_int_t)total.ns, "samples", (json_int_t)total.samples, "least_ns",
-			 (json_int_t)least_ns, "left_out", (json_int_t)(counts[0] - counts[step]),
-			 "calls", calls[0]);
-}
-
-static json_t *flame_array(const struct profile *profile)
-{
-	json_t *flames = json_array();
-	struct call_tree tree;
-
-	for (unsigned int subset = 0; subset < SUBSET_COUNT; subset++) {
-		call_tree_build(&tree, profile, subset, LATMON_NONE);
-		if (tree.root.total.ns)
-			json_append(flames, flame_object(&tree));
-		call_tree_clear(&tree);
-	}
-	return flames;
-}
-
-static void put_breakdowns(json_t *data, const struct view_env *env)
-{
-	json_t *source = json_of_hist_report(env, BY_TASK | BY_CGROUP);
-
-	put_table(data, source, "per_task", MAX_TASKS);
-	put_table(data, source, "per_cgroup", MAX_ROWS);
 	if (capture_by_rows(env->info))
 		json_object_del(source, "per_cpu");
-	put_table(data, source, "per_cpu", MAX_ROWS);
+	put_table(data, source, text_printf("per_%s", breakdown_name(by)).text, limit);
 	json_decref(source);
 }
 
-/* Its document, with the array @key as a table; null if the capture lacks its stream. */
-static json_t *part_object(const struct page *page, enum part part, const char *key)
+/* Gives each row of the table @key the words that the text has for it. */
+static void put_culprits(json_t *object, const char *key, const struct culprits *culprits,
+			 const struct names *names)
 {
-	json_t *object;
+	const json_t *rows = json_object_get(object, key);
 
-	if (!page->states[part])
-		return json_null();
-	object = parts[part]->json(page->states[part]);
-	if (part == PART_SCOPES)
-		json_put(object, key, shape_rows(json_object_get(object, key)));
-	if (part == PART_CULPRITS)
-		put_table(object, object, "stall_culprits", MAX_ROWS);
+	for (size_t i = 0; i < json_array_size(rows); i++)
+		json_put(json_array_get(rows, i), "label",
+			 json_text(culprit_label(culprits->ranking[i], names).text));
 	put_table(object, object, key, MAX_ROWS);
+}
+
+static json_t *blame_object(const struct page *page)
+{
+	const struct blame *blame = page->states[PART_CULPRITS];
+	json_t *object = parts[PART_CULPRITS]->json(page->states[PART_CULPRITS]);
+
+	put_culprits(object, "culprits", &blame->from_causes, page->env->names);
+	put_culprits(object, "stall_culprits", &blame->from_stalls, page->env->names);
+	json_object_del(object, "all_waits");
+	return object;
+}
+
+static void mark_waits_for_work(const json_t *calls)
+{
+	for (size_t i = 0; i < json_array_size(calls); i++) {
+		json_t *call = json_array_get(calls, i);
+		const char *name = json_string_value(json_object_get(call, "name"));
+
+		json_put(call, "waits_for_work", json_boolean(syscall_waits_for_work(name)));
+	}
+}
+
+static json_t *calls_object(void *state)
+{
+	json_t *object = parts[PART_SYSCALLS]->json(state);
+
+	mark_waits_for_work(json_object_get(object, "syscalls"));
+	mark_waits_for_work(json_object_get(object, "slowest"));
+	put_table(object, object, "syscalls", MAX_ROWS);
 	return json_slim(object);
+}
+
+static json_t *scopes_object(void *state)
+{
+	json_t *object = parts[PART_SCOPES]->json(state);
+
+	json_put(object, "shapes", shape_rows(json_object_get(object, "shapes")));
+	put_table(object, object, "shapes", MAX_ROWS);
+	return object;
+}
+
+/* The summary's document, whose heading is the first sentence of the summary's text. */
+static json_t *summary_object(void *state)
+{
+	static const char *const shown_otherwise[] = {
+		"unfinished",	 "stalled",	"culprits",	      "stall_culprits",
+		"stalled_tasks", "worst_cycle", "worst_wait",	      "worst_stall",
+		"worst_tick",	 "per_cpu",	"worst_interruption",
+	};
+	json_t *object = parts[PART_SUMMARY]->json(state);
+	json_t *lost = json_object_get(json_object_get(object, "lost_most"), "text");
+	const struct finding_parts finding = summary_finding(state);
+	const char *next = json_string_value(lost) ?: finding.worst;
+
+	for (size_t i = 0; i < ARRAY_SIZE(shown_otherwise); i++)
+		json_object_del(object, shown_otherwise[i]);
+	json_put(object, "finding", json_text(*finding.asked.text ? finding.asked.text : next));
+	json_put(object, "worst", json_text(finding.worst));
+	json_put(object, "worst_kind",
+		 json_text(finding.outlier ? kind_name(outlier_kind(finding.outlier)) : NULL));
+	put_table(object, object, "loops", MAX_ROWS);
+	return object;
 }
 
 static int finish(void *context, struct error *error __maybe_unused)
 {
 	struct page *page = context;
 	const struct view_env *env = page->env;
-	json_t *flames = flame_array(&page->profile), *data;
+	void *const *states = page->states;
+	json_t *flames = json_of_flames(&page->profile);
+	json_t *data = summary_object(states[PART_SUMMARY]);
 
-	profile_clear(&page->profile); /* so that the tables can have its memory */
-	data = parts[PART_SUMMARY]->json(page->states[PART_SUMMARY]);
-	worst_finish(page->worst, env);
-	json_object_del(data, "unfinished");
-	put_table(data, data, "loops", MAX_ROWS);
-	put_breakdowns(data, env);
-	json_put(data, "blame", part_object(page, PART_CULPRITS, "culprits"));
-	json_put(data, "calls", part_object(page, PART_SYSCALLS, "syscalls"));
-	json_put(data, "scopes", part_object(page, PART_SCOPES, "shapes"));
+	put_breakdown(data, env, BY_TASK, MAX_TASKS);
+	put_breakdown(data, env, BY_PROCESS, MAX_ROWS);
+	put_breakdown(data, env, BY_CGROUP, MAX_ROWS);
+	put_breakdown(data, env, BY_CPU, MAX_ROWS);
+	json_put(data, "blame", blame_object(page));
+	json_put(data, "calls",
+		 states[PART_SYSCALLS] ? calls_object(states[PART_SYSCALLS]) : json_null());
+	json_put(data, "scopes",
+		 states[PART_SCOPES] ? scopes_object(states[PART_SCOPES]) : json_null());
 	json_put(data, "capture", json_of_capture(env->info));
 	json_put(data, "heat", json_of_heat(&page->heat, env->info->description.start_ns));
-	for (enum outlier_type type = 0; type < OUTLIER_TYPES; type++)
-		json_put(data, text_printf("%ss", outlier_type_name(type)).text,
-			 outlier_table(&page->worst[type], env));
+	outliers_finish(&page->outliers);
+	json_put(data, "outliers", json_of_outliers(&page->outliers));
 	json_put(data, "flames", flames);
 	html_write(env->out, "latmon report", page_report, data);
 	return 0;

@@ -146,6 +146,9 @@ void losses_finish(struct losses *losses, const struct view_env *env)
 	for (size_t i = 0; i < tasks->count; i++)
 		if (stalled_ns(tasks->rows[i]->stall_ns))
 			add_unrecorded_stalls(losses, tasks->rows[i]);
+	for_each_entry(loss, losses->index)
+		if (comm_is_own(loss->task.comm))
+			loss->culprits.total_ns = 0;
 	keep_largest(losses, 1);
 	if (!losses->index || !losses->index->culprits.total_ns)
 		return;

@@ -10,6 +10,7 @@
 #include "reports/events/text.h"
 #include "reports/hist/hist.h"
 #include "reports/summary/losses.h"
+#include "reports/summary/report.h"
 #include "reports/summary/worst.h"
 
 #define CULPRITS_SHOWN 5
@@ -228,6 +229,18 @@ static json_t *to_json(void *context)
 			 json_of_loops(env) :
 			 json_null());
 	return json_join(object, json_of_hist_report(env, 0));
+}
+
+struct finding_parts summary_finding(const void *state)
+{
+	const struct summary *summary = state;
+
+	return (struct finding_parts){
+		.asked = text_printf("%.*s", MAX(summary->asked_length - 1, 0), summary->finding),
+		.worst = summary->finding + summary->asked_length,
+		.outlier = *summary->worst[OUTLIER_CYCLE].records ?:
+				   *summary->worst[summary->leader].records,
+	};
 }
 
 /* Stalls differ more than waits do, so the next ones that have other culprits are shown too. */

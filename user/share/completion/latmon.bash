@@ -108,7 +108,7 @@ _latmon_arguments() {
 
 	[[ $synopsis == *COMMAND* ]] && _latmon_command && return
 	[[ $prev == -* ]] && _latmon_value && return
-	if [[ $cur != -* && $synopsis =~ ^Usage:(\ [a-z-]+)+\ [A-Z] ]]; then
+	if [[ $cur != -* && $synopsis =~ ^Usage:(\ [a-z-]+)+\ [A-Z]|\[FILE\ \| ]]; then
 		_filedir
 	else
 		_latmon_offer "$(_latmon_entries Options | sed -E 's/^(-., )?([^ ]*).*/\2/')"

@@ -13,15 +13,9 @@ static const struct column columns[] = {
 	SERIES_COLUMNS,
 	{ "LATE", COLUMN_COUNT, 6, 4 },
 	{ "MISSED", COLUMN_COUNT, 7, 5 },
-	STALL_COLUMNS,
+	STALL_COLUMNS(4),
 	{ "", COLUMN_HISTOGRAM, 16, 8 },
 	{},
-};
-
-static const struct column preview_columns[] = {
-	{ "CPU", COLUMN_NUMBER, 4, 0 },	 { "WORST", COLUMN_TIME, 9, 0 },
-	{ "LATE", COLUMN_COUNT, 7, 1 },	 { "WAKEUP P99", COLUMN_TIME, 11, 2 },
-	{ "", COLUMN_HISTOGRAM, 12, 3 }, {},
 };
 
 static void add_worst(const struct scene *scene, struct row *row, const struct cpu_stats *stats)
@@ -90,36 +84,6 @@ static void draw_map(const struct scene *scene, struct area *area)
 		put(&cell, window_outliers(scene->window, stats) ? ROLE_LATE : ROLE_BAR,
 		    block_glyph(1 + scale_step(scene->scale, cpu_stats_worst(stats), 8)));
 	}
-}
-
-static void add_preview_row(const struct scene *scene, struct table *table,
-			    const struct cpu_stats *stats)
-{
-	struct row *row = table_add(table, stats->cpu);
-
-	row->hist = hist_view(&stats->hist[LATMON_SERIES_WAKEUP]);
-	row->threshold_ns = model_threshold(scene->model, LATMON_SERIES_WAKEUP, false);
-	row_add(row, ROLE_TEXT, stats->cpu);
-	add_worst(scene, row, stats);
-	row_add(row, ROLE_TEXT, window_outliers(scene->window, stats));
-	if (row->hist.totals.count)
-		row_add_time(row, hist_percentile(row->hist, 99), row->threshold_ns);
-}
-
-void draw_cpus_preview(const struct scene *scene, struct area area)
-{
-	const struct stats *stats = &scene->window->stats;
-	struct table table = { preview_columns, .scale = scene->scale, .sort = 1 };
-	bool all_fit = (int)stats->cpu_count <= area.height - 2;
-
-	for (size_t i = 0; i < stats->cpu_count; i++)
-		add_preview_row(scene, &table, &stats->cpus[i]);
-	if (!all_fit)
-		table_sort(&table); /* by WORST */
-	table.sort = -1;	    /* no arrow in the titles */
-	draw_heading(&area, all_fit ? "CPUs" : "Worst CPUs");
-	draw_table(area, &table, 0, -1);
-	free(table.rows);
 }
 
 const struct view cpus_view = {

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What took the time that tasks waited, or were stalled. */
-#include "reports/events/explain.h"
 #include "top/views/view.h"
-
-#define NO_CULPRITS "No culprit yet."
 
 static const struct column columns[] = {
 	{ "SHARE", COLUMN_SHARE, 13, 2 },  { "TOTAL", COLUMN_ESTIMATE, 10, 1 },
@@ -112,15 +109,12 @@ static void draw_culprits(const struct scene *scene, struct area *area)
 
 void draw_culprits_preview(const struct scene *scene, struct area area)
 {
-	struct table table = { preview_columns, .sort = -1 };
+	struct table table = { preview_columns, .sort = SORT_BY_RANK };
 
-	draw_heading(&area, "Top culprits");
+	draw_heading(&area, "Top culprits, for all tasks");
 	for (size_t i = 0; i < MIN(shown_ranking(scene)->count, (size_t)area.height); i++)
 		add_culprit(scene, &table, i);
-	if (table.count)
-		draw_table(area, &table, 0, -1);
-	else
-		put(&area, ROLE_FAINT, NO_CULPRITS);
+	draw_table(area, &table, 0, -1);
 	free(table.rows);
 }
 
@@ -132,5 +126,5 @@ const struct view culprits_view = {
 	.list = list_culprits,
 	.columns = columns,
 	.sort = "TOTAL",
-	.empty = NO_CULPRITS,
+	.empty = "No culprit yet.",
 };

@@ -1,16 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Lists of outliers: the latest, the worst of one row, and the tasks that are waiting or stalled now. */
-#include "reports/events/explain.h"
 #include "top/views/view.h"
 
-const struct column event_columns[] = {
-	{ "AGO", COLUMN_AGO, 6, 3 },
-	{ "DELAY", COLUMN_TIME, 9, 0 },
-	{ "CPU", COLUMN_NUMBER, 4, 4 },
-	{ "KIND", COLUMN_TEXT, 9, 5 },
-	{ "TASK", COLUMN_TEXT, 12, 1 },
-	{ "MAIN CAUSE", COLUMN_TEXT, 32, 2 },
-	{},
+static const struct column event_columns[] = {
+	{ "AGO", COLUMN_AGO, 6, 3 },	      { "DELAY", COLUMN_TIME, 9, 0 },
+	{ "CPU", COLUMN_NUMBER, 4, 5 },	      { "KIND", COLUMN_TEXT, 9, 4 },
+	{ "TASK", COLUMN_TEXT, 12, 1 },	      { "PRIO", COLUMN_TEXT, 8, 3 },
+	{ "MAIN CAUSE", COLUMN_TEXT, 26, 2 }, {},
 };
 
 static const struct column waiting_columns[] = {
@@ -18,8 +14,8 @@ static const struct column waiting_columns[] = {
 	{ "CPU", COLUMN_NUMBER, 4, 3 },
 	{ "KIND", COLUMN_TEXT, 9, 4 },
 	{ "TASK", COLUMN_TEXT, 12, 1 },
-	{ "PRIO", COLUMN_TEXT, 8, 5 },
-	{ "MAIN CAUSE", COLUMN_TEXT, 32, 2 },
+	{ "PRIO", COLUMN_TEXT, 8, 3 },
+	{ "MAIN CAUSE", COLUMN_TEXT, 26, 2 },
 	{},
 };
 
@@ -36,18 +32,121 @@ struct label cause_label(const struct scene *scene, const struct latmon_cause *c
 	return label;
 }
 
+struct printed_text when_label(const struct scene *scene, uint64_t time_ns)
+{
+	return text_printf("%s %s", short_span(model_age(scene->model, time_ns)).text,
+			   scene->model->file ? "before the end" : "ago");
+}
+
+const char *kind_label(const struct latmon_record *record)
+{
+	const struct latmon_wait *wait = record_as_delay(record);
+
+	if (wait && (wait->flags & LATMON_WAIT_UNFINISHED))
+		return record_as_stall(record) ? "stalled" :
+		       record_as_cycle(record) ? "overdue" :
+						 "waiting";
+	/* Its full name would take room from the cause in every row. */
+	if (record_as_interruption(record))
+		return "interrupt";
+	return kind_name(wait ? wait->kind : LATMON_KIND_TICK);
+}
+
+static bool are_namesakes(const struct latmon_cause *a, const struct latmon_cause *b)
+{
+	return a->type == LATMON_CAUSE_TASK && !memcmp(a->via, b->via, sizeof(a->via)) &&
+	       subject_of_culprit(a).id == subject_of_culprit(b).id;
+}
+
+/* A wait that migrated can name one task twice. */
+static bool is_new_task(const struct latmon_record *record, unsigned int index)
+{
+	const struct latmon_cause *cause = outlier_cause(record, index);
+
+	for (unsigned int i = 0; i < index; i++)
+		if (are_namesakes(outlier_cause(record, i), cause) &&
+		    outlier_cause(record, i)->task.tid == cause->task.tid)
+			return false;
+	return !cause_is_merged(cause);
+}
+
+/* The cause at @first, with its namesakes after it. */
+static struct latmon_cause with_namesakes(const struct latmon_record *record, unsigned int first)
+{
+	const struct latmon_cause *cause = outlier_cause(record, first);
+	unsigned int singles = !cause_is_merged(cause);
+	struct latmon_cause merged = *cause;
+
+	for (unsigned int i = first + 1; i < outlier_cause_count(record); i++) {
+		if (are_namesakes(cause, outlier_cause(record, i))) {
+			singles += is_new_task(record, i);
+			cause_add_namesake(&merged, outlier_cause(record, i), singles);
+		}
+	}
+	return merged;
+}
+
+struct latmon_cause main_cause(const struct latmon_record *record)
+{
+	struct latmon_cause largest = with_namesakes(record, 0);
+
+	for (unsigned int i = 1;
+	     i < outlier_cause_count(record) && largest.ns <= record_delay(record) / 2; i++) {
+		const struct latmon_cause merged = with_namesakes(record, i);
+
+		if (merged.ns > largest.ns)
+			largest = merged;
+	}
+	return largest;
+}
+
+/* Whether the count of tasks in its main_cause() may be too low. */
+static bool is_lower_bound(const struct latmon_record *record)
+{
+	for (unsigned int i = 0; i < outlier_cause_count(record); i++)
+		if (cause_is_merged(outlier_cause(record, i)))
+			return true;
+	return record_is_estimated(record);
+}
+
+/* "lock held by logger 415 (FIFO 10)", "io in fsync" */
+static struct printed_text stall_reason_label(const struct scene *scene,
+					      const struct latmon_stall *stall,
+					      struct latmon_cause cause)
+{
+	if (cause_names_task(&cause))
+		cause.syscall = LATMON_NONE;
+	else if (cause.type == stall->reason)
+		cause = stall_culprit(stall);
+	return stall_culprit_label(&cause, scene->model->names);
+}
+
+static struct printed_text main_cause_label(const struct scene *scene,
+					    const struct latmon_record *record)
+{
+	const struct latmon_stall *stall = record_as_stall(record);
+	const struct latmon_cause cause = main_cause(record);
+	struct printed_text words;
+
+	if (cause.ns != outlier_cause(record, 0)->ns)
+		words = text_printf("%s", cause_label(scene, &cause, is_lower_bound(record)).text);
+	else if (stall && cause.type >= LATMON_FIRST_REASON &&
+		 cause.type < LATMON_FIRST_REASON + LATMON_REASONS)
+		words = stall_reason_label(scene, stall, cause);
+	else
+		explain_first_cause(words.text, sizeof(words.text), record, scene->model->names);
+	return text_printf("%3.0f%% %s", 100.0 * cause.ns / MAX(record_delay(record), 1),
+			   words.text);
+}
+
 struct label reason_label(const struct scene *scene, const struct latmon_record *record)
 {
 	const struct latmon_tick *tick = record_as_tick(record);
-	struct label label = { "" }, words;
+	struct label label = { "" };
 
 	if (outlier_cause_count(record)) {
-		const struct latmon_cause *cause = outlier_cause(record, 0);
-
-		text_append(label.text, sizeof(label.text), "%3.0f%% %s",
-			    100.0 * cause->ns / MAX(record_delay(record), 1),
-			    explain_first_cause(words.text, sizeof(words.text), record,
-						scene->model->names));
+		text_append(label.text, sizeof(label.text), "%s",
+			    main_cause_label(scene, record).text);
 	} else if (tick) {
 		if (tick->missed)
 			text_append(label.text, sizeof(label.text), "%s missed, ",
@@ -76,13 +175,18 @@ void draw_causes(struct area line, const struct latmon_record *record)
 	}
 }
 
-static void row_add_reason(struct row *row, const struct scene *scene)
+void row_add_priority(struct row *row, const struct latmon_task *task)
+{
+	row_add_text(row, task && task_is_real_time(task) ? ROLE_STRONG : ROLE_TEXT,
+		     task ? priority_label(task).text : "");
+}
+
+void row_add_reason(struct row *row, const struct scene *scene)
 {
 	const struct latmon_record *record = row->outlier->record;
 
 	row_add_text(row,
-		     outlier_cause_count(record) ? cause_role(outlier_cause(record, 0)->type) :
-						   ROLE_TEXT,
+		     outlier_cause_count(record) ? cause_role(main_cause(record).type) : ROLE_TEXT,
 		     reason_label(scene, record).text);
 }
 
@@ -91,28 +195,15 @@ static void add_event_row(const struct scene *scene, struct table *table, struct
 	const struct latmon_record *record = outlier->record;
 	struct row *row = table_add(table, outlier->serial);
 	const struct latmon_wait *wait = record_as_delay(record);
-	const char *kind = kind_name(wait ? wait->kind : LATMON_KIND_TICK);
 
-	if (wait && (wait->flags & LATMON_WAIT_UNFINISHED))
-		kind = record_as_stall(record) ? "stalled" :
-		       record_as_cycle(record) ? "overdue" :
-						 "waiting";
 	row->outlier = outlier;
 	row_add(row, ROLE_FAINT, model_age(scene->model, record_time(record)));
 	row_add(row, ROLE_STRONG, record_delay(record));
 	row_add(row, ROLE_TEXT, record->cpu);
-	/* Its full name would take room from the cause in every row. */
-	row_add_text(row, ROLE_TEXT, record_as_interruption(record) ? "interrupt" : kind);
+	row_add_text(row, ROLE_TEXT, kind_label(record));
 	row_add_text(row, ROLE_TEXT, wait ? task_label(&wait->task).text : "(tick)");
+	row_add_priority(row, wait ? &wait->task : NULL);
 	row_add_reason(row, scene);
-}
-
-void list_recent(const struct scene *scene, struct table *table)
-{
-	const struct recent *recent = &scene->window->recent;
-
-	for (unsigned int age = 0; recent_at(recent, age); age++)
-		add_event_row(scene, table, recent_at(recent, age));
 }
 
 static bool is_listed(const struct table *table, const struct outlier *outlier)
@@ -130,11 +221,16 @@ static void add_worst(const struct scene *scene, struct table *table, struct sub
 	for (unsigned int i = 0; i < worst->count; i++)
 		if (!is_listed(table, worst->outliers[i]))
 			add_event_row(scene, table, worst->outliers[i]);
+	if (worst->first && !is_listed(table, worst->first))
+		add_event_row(scene, table, worst->first);
 }
 
 static void list_events(const struct scene *scene, struct table *table)
 {
-	list_recent(scene, table);
+	const struct recent *recent = &scene->window->recent;
+
+	for (unsigned int age = 0; recent_at(recent, age); age++)
+		add_event_row(scene, table, recent_at(recent, age));
 	add_worst(scene, table, WHOLE_MACHINE);
 }
 
@@ -156,7 +252,7 @@ static void list_worst(const struct scene *scene, struct table *table)
 		const struct latmon_record *record = model->waiting[i]->record;
 
 		if (record_delay(record) >= STARVED_NS &&
-		    record_concerns(record, scene->page->subject))
+		    outlier_concerns(model->waiting[i], scene->page->subject))
 			add_event_row(scene, table, model->waiting[i]);
 	}
 }
@@ -173,7 +269,7 @@ const struct view worst_view = {
 	.list = list_worst,
 	.columns = event_columns,
 	.sort = "DELAY",
-	.empty = "No outliers are kept for it. Press t to lower the threshold.",
+	.empty = "No outliers are kept for it. A lower threshold would give some.",
 };
 
 static void list_waiting(const struct scene *scene, struct table *table)
@@ -188,7 +284,7 @@ static void list_waiting(const struct scene *scene, struct table *table)
 		row_add(row, ROLE_TEXT, wait->header.cpu);
 		row_add_text(row, ROLE_TEXT, kind_name(wait->kind));
 		row_add_text(row, ROLE_TEXT, task_label(&wait->task).text);
-		row_add_text(row, ROLE_TEXT, priority_label(&wait->task).text);
+		row_add_priority(row, &wait->task);
 		row_add_reason(row, scene);
 	}
 }
@@ -199,7 +295,8 @@ static void draw_waiting(const struct scene *scene, struct area *area)
 	const bool stalls = kind_is_measured(&model->setup.config, LATMON_KIND_STALL);
 	char title[80] = "";
 
-	text_append(title, sizeof(title), "Waiting for a CPU%s now", stalls ? " or stalled" : "");
+	text_append(title, sizeof(title), "Waiting for a CPU%s %s", stalls ? " or stalled" : "",
+		    model->file ? "at the end" : "now");
 	if (model->waiting_total > model->waiting_count)
 		text_append(title, sizeof(title), ": the longest %u of %u", model->waiting_count,
 			    model->waiting_total);

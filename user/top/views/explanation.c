@@ -2,26 +2,19 @@
 /* One outlier in full. */
 #include <string.h>
 
-#include "reports/events/explain.h"
 #include "top/views/view.h"
-
-struct writer {
-	const struct scene *scene;
-	struct area *area;
-	const struct latmon_record *record;
-	unsigned int causes_written;
-	bool remedy_written;
-};
 
 static void draw_fact(struct area *area, const char *name, const char *text)
 {
-	struct area line = cut_top(area, 1), label = cut_left(&line, 9);
+	struct area column = *area, label = cut_left(&column, 9);
 
 	put(&label, ROLE_FAINT, name);
-	put(&line, ROLE_TEXT, text);
+	put_wrapped(&column, ROLE_TEXT, text);
+	cut_top(area, column.y - area->y);
 }
 
-static void draw_wait_facts(const struct writer *writer, const struct latmon_wait *wait)
+static void draw_wait_facts(const struct scene *scene, struct area *area,
+			    const struct latmon_wait *wait)
 {
 	static const char *const beginnings[LATMON_ALL_KINDS] = {
 		[LATMON_KIND_WAKEUP] = "its wakeup",
@@ -40,30 +33,16 @@ static void draw_wait_facts(const struct writer *writer, const struct latmon_wai
 		earlier ? "latmon's start" : name_in(beginnings, wait->kind),
 		wait->flags & LATMON_WAIT_UNFINISHED ? ", and had not run yet" : " until it ran");
 	if (wait->kind < LATMON_ALL_KINDS && beginnings[wait->kind])
-		draw_fact(writer->area, "Waited", label.text);
+		draw_fact(area, "Waited", label.text);
 	else if (cycle)
-		draw_fact(writer->area, "Loop",
-			  text_printf("waits in %s", syscall_name(NULL, cycle->syscall, false).text)
+		draw_fact(area, "Loop",
+			  text_printf("waits in %s", syscall_name(scene->model->names->architecture,
+								  cycle->syscall, false)
+							     .text)
 				  .text);
 	if (wait->task.cgroup_id)
-		draw_fact(writer->area, "Cgroup",
-			  cgroup_label(writer->scene->model->names, wait->task.cgroup_id).text);
-}
-
-static void draw_facts(const struct writer *writer)
-{
-	uint64_t age_ns = model_age(writer->scene->model, record_time(writer->record));
-
-	cut_top(writer->area, 1);
-	draw_fact(writer->area, "When", text_printf("%s ago", short_span(age_ns).text).text);
-	if (record_as_delay(writer->record))
-		draw_wait_facts(writer, record_as_delay(writer->record));
-	cut_top(writer->area, 1);
-	if (outlier_cause_count(writer->record)) {
-		draw_heading(writer->area, "Where the time went");
-		draw_causes(cut_top(writer->area, 1), writer->record);
-		cut_top(writer->area, 1);
-	}
+		draw_fact(area, "Cgroup",
+			  cgroup_label(scene->model->names, wait->task.cgroup_id).text);
 }
 
 static int bar_width(const struct area *area)
@@ -82,53 +61,73 @@ static void draw_indented(struct area *area, enum role role, const char *text, i
 	cut_top(area, MAX(column.y - area->y, 1));
 }
 
-static void draw_cause(struct writer *writer, const char *text)
+static void draw_cause(struct area *area, const struct latmon_record *record,
+		       const struct explained_line *line)
 {
-	const struct latmon_record *record = writer->record;
-	const char *words = text + strcspn(text, "%");
+	const struct latmon_cause *cause = outlier_cause(record, line->cause);
+	struct area bar = area_at(*area, 0, 0);
 
-	words += strspn(words, "% ");
-	if (writer->causes_written < outlier_cause_count(record)) {
-		const struct latmon_cause *cause = outlier_cause(record, writer->causes_written++);
-		struct area line = area_at(*writer->area, 0, 0);
-
-		draw_share(cut_left(&line, bar_width(&line)), cause_role(cause->type), cause->ns,
-			   record_delay(record));
-	}
-	draw_indented(writer->area, ROLE_TEXT, text, words - text);
+	draw_share(cut_left(&bar, bar_width(&bar)), cause_role(cause->type), cause->ns,
+		   record_delay(record));
+	draw_indented(area, ROLE_TEXT, line->text, words_of_cause(line->text) - line->text);
 }
 
-static void draw_line(void *context, enum line_role role, const char *text)
+static void draw_cause_list(struct area *area, const struct latmon_record *record,
+			    const struct explained *explained)
 {
-	struct writer *writer = context;
+	for (size_t i = 0; i < explained->count; i++) {
+		const struct explained_line *line = &explained->lines[i];
 
-	switch (role) {
-	case LINE_HEADLINE:
-		put_wrapped(writer->area, ROLE_STRONG, text);
-		draw_facts(writer);
-		break;
-	case LINE_CAUSE:
-		draw_cause(writer, text);
-		break;
-	case LINE_FRAME:
-		draw_indented(writer->area, ROLE_FAINT, text, strspn(text, " "));
-		break;
-	case LINE_REMEDY:
-		cut_top(writer->area, !writer->remedy_written);
-		writer->remedy_written = true;
-		put_wrapped(writer->area, ROLE_GOOD, text + strspn(text, " "));
-		break;
+		if (line->role == LINE_CAUSE)
+			draw_cause(area, record, line);
+		else if (line->role == LINE_FRAME && line->cause != OWN_STACK)
+			draw_indented(area, ROLE_FAINT, line->text, strspn(line->text, " "));
+	}
+}
+
+/* A late tick has a line for each frame. */
+static void draw_own_stack(struct area *area, const struct explained *explained)
+{
+	const char *name = "Stack";
+
+	for (size_t i = 0; i < explained->count; i++) {
+		const struct explained_line *line = &explained->lines[i];
+
+		if (line->cause != OWN_STACK)
+			continue;
+		draw_fact(area, name, line->text + strspn(line->text, " "));
+		name = "";
 	}
 }
 
 static void draw_explanation(const struct scene *scene, struct area *area)
 {
-	struct writer writer = { .scene = scene,
-				 .area = area,
-				 .record = scene->page->outlier->record };
+	const struct latmon_record *record = scene->page->outlier->record;
+	struct explained explained = explained_new(scene, record);
 
 	draw_heading(area, "Why it was late");
-	explain_record(writer.record, scene->model->names, draw_line, &writer);
+	put_wrapped(area, ROLE_STRONG, explained_find(&explained, LINE_HEADLINE, 0));
+	if (*explained_find(&explained, LINE_REMEDY, 0))
+		put_wrapped(area, ROLE_GOOD, explained_find(&explained, LINE_REMEDY, 0));
+	else
+		put_wrapped(area, ROLE_TEXT,
+			    text_printf("hint: %s", record_hint(record, scene->model->names).text)
+				    .text);
+	if (outlier_cause_count(record)) {
+		cut_top(area, 1);
+		draw_heading(area, "Where the time went");
+		draw_causes(cut_top(area, 1), record);
+		if (record_has_chain(record))
+			draw_chain(area, record, &explained);
+		else
+			draw_cause_list(area, record, &explained);
+	}
+	cut_top(area, 1);
+	draw_own_stack(area, &explained);
+	draw_fact(area, "When", when_label(scene, record_time(record)).text);
+	if (record_as_delay(record))
+		draw_wait_facts(scene, area, record_as_delay(record));
+	explained_free(&explained);
 }
 
 const struct view explanation_view = {

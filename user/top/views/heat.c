@@ -8,15 +8,29 @@
 
 static const char *const shades[SHADES] = { "░", "▒", "▓", "█" };
 
+/* The history's columns in each of the plot's. A file is shown whole. */
+static int stride(const struct scene *scene, struct area plot)
+{
+	const int length = model_history_length(scene->model);
+
+	return scene->model->file ? howmany(length, MAX(plot.width, 1)) : 1;
+}
+
 /* NULL past the oldest interval that fits in @plot. */
 static const struct heat_column *column_at(const struct scene *scene, struct area plot, int age)
 {
-	return age < plot.width ? model_history(scene->model, age) : NULL;
+	return age < plot.width ? model_history(scene->model, age * stride(scene, plot)) : NULL;
 }
 
-static struct hist_view column_hist(const struct scene *scene, int age)
+static struct hist_view column_hist(const struct scene *scene, struct area plot, int age,
+				    struct row_hist *sum)
 {
-	return hist_view(&model_history(scene->model, age)->hist[scene->page->series]);
+	const int count = stride(scene, plot);
+
+	*sum = (struct row_hist){};
+	for (int i = age * count; i < (age + 1) * count && model_history(scene->model, i); i++)
+		hist_add(sum, &model_history(scene->model, i)->hist[scene->page->series]);
+	return hist_view(sum);
 }
 
 static uint64_t busiest_cell(const struct scene *scene, struct area plot)
@@ -24,8 +38,9 @@ static uint64_t busiest_cell(const struct scene *scene, struct area plot)
 	uint64_t counts[CHART_MAX_STEPS], peak = 0;
 
 	for (int age = 0; column_at(scene, plot, age); age++) {
-		uint64_t most =
-			scale_spread(scene->scale, column_hist(scene, age), counts, plot.height);
+		struct row_hist sum;
+		uint64_t most = scale_spread(scene->scale, column_hist(scene, plot, age, &sum),
+					     counts, plot.height);
 
 		peak = MAX(peak, most);
 	}
@@ -34,7 +49,8 @@ static uint64_t busiest_cell(const struct scene *scene, struct area plot)
 
 static void draw_column(const struct scene *scene, struct area plot, int age, uint64_t peak)
 {
-	struct hist_view hist = column_hist(scene, age);
+	struct row_hist sum;
+	struct hist_view hist = column_hist(scene, plot, age, &sum);
 	uint64_t threshold_ns = model_threshold(scene->model, scene->page->series, false);
 	uint64_t counts[CHART_MAX_STEPS];
 	int first_late = first_late_step(scene->scale, hist, threshold_ns, plot.height);
@@ -76,13 +92,14 @@ static void draw_time_axis(const struct scene *scene, struct area line)
 {
 	struct area newest = line;
 
-	put_right(&newest, ROLE_FAINT, "now");
+	put_right(&newest, ROLE_FAINT, scene->model->file ? "end" : "now");
 	for (int age = LABEL_SPACING; column_at(scene, line, age); age += LABEL_SPACING) {
 		uint64_t ns = model_age(scene->model, column_at(scene, line, age)->end_ns);
 		struct area label = line;
 
 		cut_right(&label, age);
-		putf_right(&label, ROLE_FAINT, "%s ago", short_span(ns).text);
+		putf_right(&label, ROLE_FAINT, scene->model->file ? "-%s" : "%s ago",
+			   short_span(ns).text);
 	}
 }
 

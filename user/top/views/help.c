@@ -13,6 +13,7 @@ static const struct {
 	{ "Tick lateness", "how late latmon's own periodic timer fires" },
 	{ "Stall", "time lost on a lock, a disk, a page fault, memory or the freezer" },
 	{ "Outlier", "a delay at or over its threshold, or a missed tick" },
+	{ "Others", "the first of the delays that do not count for the verdict" },
 	{ "lost", "outliers that did not fit in a ring; the histograms still count them" },
 };
 

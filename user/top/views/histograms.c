@@ -2,9 +2,11 @@
 /* A panel for each series: its histogram beside its percentiles. */
 #include "top/views/view.h"
 
-#define FIGURE_WIDTH  15
-#define PANEL_GAP     2
-#define SPACED_HEIGHT 8
+#define FIGURE_WIDTH   15
+#define PANEL_GAP      2
+#define SPACED_HEIGHT  8
+#define PREVIEW_WIDTH  38
+#define PREVIEW_HEIGHT 5
 
 static const struct figure {
 	const char *name;
@@ -80,53 +82,59 @@ static void draw_panel(const struct scene *scene, struct area area, unsigned int
 	draw_histogram(area, scene->scale, hist, threshold_ns);
 }
 
-/* Most machines have no task that interruptions are measured for, and the summary has no room. */
+/* Most machines have no task that interruptions are measured for. */
 static bool has_panel(const struct scene *scene, unsigned int series)
 {
 	if (series == LATMON_SERIES_INTERRUPTION)
-		return scene->page->view != &summary_view &&
-		       scene->model->total.stats.total.hist[series].totals.count;
+		return scene->model->total.stats.total.hist[series].totals.count;
 	return series_is_measured(&scene->model->setup.config, series);
 }
 
-int panel_count(const struct scene *scene)
+/* Shares @area among @count panels, of which this is the one at @index. */
+static struct area panel_area(struct area area, int count, int across, int index)
 {
-	int count = kind_is_measured(&scene->model->setup.config, LATMON_KIND_STALL);
+	const int width = (area.width - PANEL_GAP * (across - 1)) / across;
+	const int height = MAX(2, area.height / howmany(count, across));
+
+	cut_top(&area, index / across * height);
+	area = cut_top(&area, height - (height >= SPACED_HEIGHT));
+	cut_left(&area, index % across * (width + PANEL_GAP));
+	return cut_left(&area, width);
+}
+
+void draw_panels_preview(const struct scene *scene, struct area area)
+{
+	const int most_across = MAX(1, area.width / PREVIEW_WIDTH);
+	const int most_down = area.height / PREVIEW_HEIGHT;
+	unsigned int shown[LATMON_ALL_SERIES];
+	int count = 0, across;
+
+	for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++)
+		if (series_has_rows(series) && count < most_across * most_down &&
+		    scene->window->stats.total.hist[series].totals.count)
+			shown[count++] = series;
+	if (!count)
+		return;
+	across = howmany(count, howmany(count, most_across));
+	for (int i = 0; i < count; i++)
+		draw_panel(scene, panel_area(area, count, across, i), shown[i]);
+}
+
+/* With stalls there is one more panel, for their reasons. */
+static void draw_histograms(const struct scene *scene, struct area *area)
+{
+	const bool stalls = kind_is_measured(&scene->model->setup.config, LATMON_KIND_STALL);
+	int count = stalls, index = 0, across = 2;
 
 	for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++)
 		count += has_panel(scene, series);
-	return count;
-}
-
-void draw_panels(const struct scene *scene, struct area area, int most_across, panel_drawer extra)
-{
-	const int count = panel_count(scene);
-	int across = area.width < 2 * FIGURE_WIDTH + PANEL_GAP ? 1 : most_across;
-	int width = (area.width - PANEL_GAP * (across - 1)) / across;
-	int height = MAX(2, area.height / howmany(count, across));
-	unsigned int series = 0;
-	struct area band = area;
-
-	for (int panel = 0; panel < count; panel++, series++) {
-		if (panel % across == 0) {
-			band = cut_top(&area, height);
-			cut_bottom(&band, height >= SPACED_HEIGHT);
-		}
-		while (series < LATMON_ALL_SERIES && !has_panel(scene, series))
-			series++;
-		if (series < LATMON_ALL_SERIES)
-			draw_panel(scene, cut_left(&band, width), series);
-		else
-			extra(scene, cut_left(&band, width));
-		cut_left(&band, PANEL_GAP);
-	}
-}
-
-static void draw_histograms(const struct scene *scene, struct area *area)
-{
-	const int across = area->height >= 5 * panel_count(scene) ? 1 : 2;
-
-	draw_panels(scene, cut_top(area, area->height), across, draw_reasons);
+	if (area->height >= PREVIEW_HEIGHT * count || area->width < 2 * FIGURE_WIDTH + PANEL_GAP)
+		across = 1;
+	for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++)
+		if (has_panel(scene, series))
+			draw_panel(scene, panel_area(*area, count, across, index++), series);
+	if (stalls)
+		draw_reasons(scene, panel_area(*area, count, across, index));
 }
 
 const struct view histograms_view = {

@@ -10,12 +10,14 @@ static const struct column columns[] = {
 	{ "WAITING", COLUMN_TIME, 9, 7 }, {},
 };
 
-static void add_row(struct table *table, const struct syscall_row *call, unsigned int index)
+static void add_row(const struct scene *scene, struct table *table, const struct syscall_row *call,
+		    unsigned int index)
 {
 	const struct syscall_outcome *outcome = &call->outcomes[index];
 	const struct hist_view view = hist_view(&outcome->hist);
-	const struct label name = call->is_32bit ? syscall_label(NULL, call->nr) :
-						   syscall_name(NULL, call->nr, false);
+	const struct label name =
+		call->is_32bit ? syscall_label(NULL, call->nr) :
+				 syscall_name(scene->model->names->architecture, call->nr, false);
 	struct row *row = table_add(table, (uint64_t)call->nr << 8 | call->is_32bit << 4 | index);
 
 	row_add_text(row, ROLE_TEXT,
@@ -37,7 +39,7 @@ static void list_syscalls(const struct scene *scene, struct table *table)
 	for (size_t i = 0; i < totals->count; i++)
 		for (unsigned int outcome = 0; outcome < LATMON_OUTCOMES; outcome++)
 			if (totals->rows[i]->outcomes[outcome].hist.totals.count)
-				add_row(table, totals->rows[i], outcome);
+				add_row(scene, table, totals->rows[i], outcome);
 }
 
 static void draw_syscalls(const struct scene *scene, struct area *area)

@@ -3,13 +3,13 @@
 #include "top/views/view.h"
 
 static const struct column task_columns[] = {
-	{ "TASK", COLUMN_TEXT, 20, 0 },
+	{ "TASK", COLUMN_TEXT, 18, 0 },
 	{ "WORST", COLUMN_TIME, 9, 0 },
 	SERIES_COLUMNS,
 	{ "TOTAL", COLUMN_TIME, 10, 10 },
-	{ "PRIO", COLUMN_TEXT, 8, 5 },
+	{ "PRIO", COLUMN_TEXT, 8, 1 },
 	{ "CGROUP", COLUMN_TEXT, 14, 8 },
-	STALL_COLUMNS,
+	STALL_COLUMNS(2),
 	{ "", COLUMN_HISTOGRAM, 16, 11 },
 	{},
 };
@@ -19,14 +19,31 @@ static const struct column cgroup_columns[] = {
 	{ "WORST", COLUMN_TIME, 9, 0 },
 	SERIES_COLUMNS,
 	{ "TOTAL", COLUMN_TIME, 10, 8 },
-	STALL_COLUMNS,
+	STALL_COLUMNS(4),
 	{ "", COLUMN_HISTOGRAM, 16, 9 },
 	{},
 };
 
-static bool reached(const struct row_hist *hist, uint64_t threshold_ns)
+const char *group_word(enum subject_type group)
 {
-	return hist->totals.count && hist->totals.max_ns >= threshold_ns;
+	return group == SUBJECT_TASK ? "thread" : group == SUBJECT_PROCESS ? "process" : "cgroup";
+}
+
+/* As in --by process, a process goes by the name of its first thread that has a row. */
+struct label group_label(const struct scene *scene, enum subject_type group,
+			 const struct latmon_task *task)
+{
+	const struct stats_row *process;
+	struct latmon_task leader;
+
+	if (group == SUBJECT_CGROUP)
+		return cgroup_short_label(scene->model->names, task->cgroup_id);
+	if (group == SUBJECT_TASK)
+		return task_label(task);
+	process = row_table_find(&scene->model->total.stats.processes, task->pid);
+	leader = process ? process->task : *task;
+	leader.tid = task->pid;
+	return task_label(&leader);
 }
 
 /* @real_time is for a task that the RT thresholds apply to. */
@@ -35,11 +52,8 @@ static struct row *add_row(const struct scene *scene, struct table *table,
 {
 	const struct row_hist *hist = &stats->hist[scene->page->series];
 	struct row *row = table_add(table, stats->key);
-	bool late = false;
+	const bool late = model_row_is_late(scene->model, stats, real_time);
 
-	for (unsigned int series = 0; series < LATMON_ALL_SERIES; series++)
-		late |= reached(&stats->hist[series],
-				model_threshold(scene->model, series, real_time));
 	row_add_text(row, ROLE_TEXT, name);
 	row_add(row, late ? ROLE_LATE : ROLE_TEXT, stats_row_worst(stats));
 	row_add_series(row, scene, hist_view(hist), real_time);
@@ -47,17 +61,30 @@ static struct row *add_row(const struct scene *scene, struct table *table,
 	return row;
 }
 
+static const struct row_table *rows_of(const struct stats *stats, enum subject_type group)
+{
+	if (group == SUBJECT_CGROUP)
+		return &stats->cgroups;
+	return group == SUBJECT_PROCESS ? &stats->processes : &stats->tasks;
+}
+
 static void list_tasks(const struct scene *scene, struct table *table)
 {
-	const struct row_table *all = &scene->window->stats.tasks;
+	const struct row_table *all = rows_of(&scene->window->stats, scene->group);
+	const bool threads = scene->group == SUBJECT_TASK;
 
 	for (size_t i = 0; i < all->count; i++) {
 		const struct latmon_task *task = &all->rows[i]->task;
-		struct row *row = add_row(scene, table, all->rows[i], task_label(task).text,
+		struct row *row = add_row(scene, table, all->rows[i],
+					  group_label(scene, scene->group, task).text,
 					  task_is_real_time(task));
 
-		row->subject = subject_of_task(task);
-		row_add_text(row, ROLE_TEXT, priority_label(task).text);
+		row->subject = subject_of_group(task, scene->group);
+		/* The threads of a group need not have one priority. */
+		if (threads)
+			row_add_priority(row, task);
+		else
+			row_add(row, ROLE_TEXT, NO_VALUE);
 		row_add_text(row, ROLE_FAINT,
 			     cgroup_short_label(scene->model->names, task->cgroup_id).text);
 		row_add_stalls(row, all->rows[i]->stall_ns);
@@ -65,10 +92,18 @@ static void list_tasks(const struct scene *scene, struct table *table)
 	if (stats_row_count(&all->other)) {
 		struct row *row = add_row(scene, table, &all->other, "(other)", false);
 
-		row_add_text(row, ROLE_TEXT, "");
-		row_add_text(row, ROLE_TEXT, "");
+		row_add(row, ROLE_TEXT, NO_VALUE);
+		row_add(row, ROLE_TEXT, NO_VALUE);
 		row_add_stalls(row, all->other.stall_ns);
 	}
+}
+
+static void draw_tasks(const struct scene *scene, struct area *area)
+{
+	draw_heading(area,
+		     text_printf("%s by %s", series_title(scene->page->series),
+				 scene->group == SUBJECT_TASK ? "task" : group_word(scene->group))
+			     .text);
 }
 
 static void list_cgroups(const struct scene *scene, struct table *table)
@@ -94,7 +129,8 @@ const struct view tasks_view = {
 	.title = "Tasks",
 	.about = "who waited or stalled; WORST is the longest delay of any kind",
 	.has_series = series_has_rows,
-	.heading = "by task",
+	.grouped = true,
+	.draw = draw_tasks,
 	.list = list_tasks,
 	.columns = task_columns,
 	.sort = "WORST",

@@ -3,9 +3,11 @@
 #ifndef LATMON_TOP_VIEWS_VIEW_H
 #define LATMON_TOP_VIEWS_VIEW_H
 
+#include <limits.h>
 #include <stdlib.h>
 
 #include "record/labels.h"
+#include "reports/events/explain.h"
 #include "top/table.h"
 
 #define FILTER_SIZE 64
@@ -35,6 +37,8 @@ struct scene {
 	const struct window *window;
 	const struct page *page;
 	struct scale scale;
+	enum subject_type group; /* for a view that is grouped */
+	size_t row_count;	 /* of the list, by the time of draw() */
 };
 
 struct view {
@@ -45,6 +49,8 @@ struct view {
 	bool live;	     /* it changes with every snapshot, not only with every frame */
 	bool document;	     /* it is drawn whole, from the top, and then scrolled */
 	bool fills_screen;   /* its list is only a sample, even in batch mode */
+	bool grouped;	     /* its rows are tasks, processes or cgroups, as the user chooses */
+	bool ranked;	     /* each row has an outlier, and at first they are sorted by those */
 
 	/* Which series it can show, one at a time. NULL for a view without series. */
 	bool (*has_series)(unsigned int series);
@@ -79,18 +85,14 @@ bool any_series(unsigned int series);
 void row_add_series(struct row *row, const struct scene *scene, struct hist_view hist,
 		    bool real_time);
 
-typedef void (*panel_drawer)(const struct scene *scene, struct area area);
-
-/* One for each series that is measured, and with stalls one more, for their reasons. */
-int panel_count(const struct scene *scene);
-/* Fills @area with them, up to @most_across side by side. @extra draws that last one. */
-void draw_panels(const struct scene *scene, struct area area, int most_across, panel_drawer extra);
+/* Fills @area with as many as fit of the series that tasks have samples in. */
+void draw_panels_preview(const struct scene *scene, struct area area);
 
 /* reasons.c: stalled time by reason, as columns of a row or as a panel. */
 /* clang-format off */
-#define STALL_COLUMNS \
-	{ "STALLED", COLUMN_TIME, 9, 4 }, \
-	{ "REASON", COLUMN_TEXT, 7, 4 }
+#define STALL_COLUMNS(drop) \
+	{ "STALLED", COLUMN_TIME, 9, drop }, \
+	{ "REASON", COLUMN_TEXT, 7, drop }
 /* clang-format on */
 
 void row_add_stalls(struct row *row, const uint64_t stall_ns[LATMON_REASONS]);
@@ -98,14 +100,52 @@ void row_add_stalls(struct row *row, const uint64_t stall_ns[LATMON_REASONS]);
 void put_main_reason(struct area *rule, const uint64_t stall_ns[LATMON_REASONS]);
 void draw_reasons(const struct scene *scene, struct area area);
 
-/* cpus.c and culprits.c: their parts of the summary. */
-void draw_cpus_preview(const struct scene *scene, struct area area);
+/* headline.c, late.c and culprits.c: their parts of the summary. */
+void draw_verdict(const struct scene *scene, struct area *area);
+extern const struct column late_columns[];
+void list_late(const struct scene *scene, struct table *table);
 void draw_culprits_preview(const struct scene *scene, struct area area);
 
-/* events.c: the parts of an outlier that several views show. */
-extern const struct column event_columns[];
+/* tasks.c: "thread", "process" or "cgroup", and the name of the one that @task is in. */
+const char *group_word(enum subject_type group);
+struct label group_label(const struct scene *scene, enum subject_type group,
+			 const struct latmon_task *task);
 
-void list_recent(const struct scene *scene, struct table *table);
+/* lines.c: what explain_record() says of an outlier, to be laid out in another order. */
+#define OWN_STACK UINT_MAX /* as the cause of a frame: it belongs to the outlier itself */
+
+struct explained_line {
+	enum line_role role;
+	unsigned int cause; /* of a LINE_CAUSE or a LINE_FRAME, by index */
+	char *text;
+};
+
+struct explained {
+	struct explained_line *lines;
+	size_t count;
+};
+
+struct explained explained_new(const struct scene *scene, const struct latmon_record *record);
+/* The first such line without its indent, or "". Only a cause and a frame go by @cause. */
+const char *explained_find(const struct explained *explained, enum line_role role,
+			   unsigned int cause);
+/* Where the words of a LINE_CAUSE begin, after its time and its share. */
+const char *words_of_cause(const char *text);
+void explained_free(struct explained *explained);
+
+/* chain.c: the causes of a stall or a cycle, each under the task whose time it was. */
+void draw_chain(struct area *area, const struct latmon_record *record,
+		const struct explained *explained);
+
+/* events.c: the parts of an outlier that several views show. */
+/* "3.0s ago", or in a file "3.0s before the end". */
+struct printed_text when_label(const struct scene *scene, uint64_t time_ns);
+const char *kind_label(const struct latmon_record *record);
+/* @task may be NULL. The second adds the main cause of @row->outlier. */
+void row_add_priority(struct row *row, const struct latmon_task *task);
+void row_add_reason(struct row *row, const struct scene *scene);
+/* The largest cause, with the tasks of one name as one. @record has causes. */
+struct latmon_cause main_cause(const struct latmon_record *record);
 enum role cause_role(unsigned int type);
 /* "task backup 140 (FIFO 80)" */
 struct label cause_label(const struct scene *scene, const struct latmon_cause *cause,

@@ -3,12 +3,12 @@
 /* The tables of syscalls and scopes, whose time is split by what the thread was doing. */
 
 /** @typedef {{running_ns: number, waiting_ns: number, asleep_ns: number}} Split */
-/** @typedef {{name: string, bits: number}} Call */
+/** @typedef {{name: string, bits: number, waits_for_work: boolean}} Call */
 /** @typedef {Call & Record<'no_switch' | 'blocked' | 'preempted', Figures & Split>} Syscall */
 /** @typedef {Call & Task & Split & {outcome: string, result: number, duration_ns: number}} SlowCall */
 /**
- * @typedef {{syscalls: Rows<Syscall>, slowest: SlowCall[], slow_count: number, unstarted: number,
- *	unended: number}} Calls
+ * @typedef {{syscalls: Rows<Syscall>, slowest: SlowCall[], slow_count: number, threshold_ns: ?number,
+ *	unstarted: number, unended: number}} Calls
  */
 /**
  * @typedef {{shape: number, path: string, file: ?string, line: number, count: number,
@@ -53,28 +53,28 @@ function splitColumn(whole) {
 	};
 }
 
-/** @template {Figures} Row @returns {Column<Row>[]} */
-function figureColumns() {
-	return [
-		numberColumn('Count', row => row.count, count),
-		numberColumn('p50', row => row.p50_ns),
-		numberColumn('p90', row => row.p90_ns),
-		numberColumn('p99', row => row.p99_ns),
-		numberColumn('Max', row => row.max_ns),
-		numberColumn('In all', row => row.sum_ns),
-	];
-}
-
 /** @param {Call} call */
 function callName({ name, bits }) {
 	return bits === 32 ? `${name} (32-bit)` : name;
 }
 
+/**
+ * A row for each call and outcome, most time first. A sleep until there was work does not count.
+ * @param {Rows<Syscall>} syscalls
+ */
+function outcomeRows(syscalls) {
+	const outcomes = /** @type {const} */ (['no_switch', 'blocked', 'preempted']);
+	const rows = syscalls.rows.flatMap(call => outcomes.map(outcome => ({
+		...call[outcome], name: callName(call), outcome, idle: call.waits_for_work && outcome === 'blocked',
+	})));
+	const time = (/** @type {typeof rows[0]} */ row) => row.sum_ns - (row.idle ? row.asleep_ns : 0);
+
+	return rows.filter(row => row.count).sort((a, b) => time(b) - time(a));
+}
+
 /** @param {Rows<Syscall>} syscalls */
 function syscallTable(syscalls) {
-	const outcomes = /** @type {const} */ (['no_switch', 'blocked', 'preempted']);
-	const rows = syscalls.rows.flatMap(call => outcomes.map(outcome =>
-		({ ...call[outcome], name: callName(call), outcome }))).filter(row => row.count);
+	const rows = outcomeRows(syscalls);
 
 	return table({ rows, total: rows.length + syscalls.total - syscalls.rows.length }, [
 		{ title: 'Syscall', value: row => row.name },
@@ -106,7 +106,7 @@ function scopeDetail(scope) {
 		note(joinKnown([scope.file && `${scope.file}:${scope.line}`,
 			scope.throttled_ns ? `Throttled for ${duration(scope.throttled_ns)}` : null,
 			holders.length ? `Waited behind ${holders.join(', ')}` : null], '. ')),
-		table({ rows, total: rows.length }, [{ title: 'Time', value: row => row.title }, ...figureColumns()]));
+		table(allRows(rows), [{ title: 'Time', value: row => row.title }, ...figureColumns()]));
 }
 
 /** @param {Rows<Scope>} scopes */
@@ -121,8 +121,8 @@ function scopeTable(scopes) {
 	}));
 
 	return table({ rows, total: scopes.total }, [
-		numberColumn('Shape', row => row.scope.shape, count),
 		{ title: 'Scope', value: row => row.scope.path },
+		numberColumn('Shape', row => row.scope.shape, count),
 		...figureColumns(),
 		splitColumn(row => row.sum_ns),
 		{ title: 'Waited behind', value: ({ scope }) => mainHolder(scope) },

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // @ts-check
-/* The histograms, the percentile plot and the heat map. */
+/* The histograms and the percentile plot. */
 
 /** @typedef {[low: number, high: number, count: number]} Bucket */
 /**
@@ -14,8 +14,7 @@
  * @property {?number} p99_ns
  */
 /** @typedef {Figures & {buckets: Bucket[]}} Hist */
-/** @typedef {{name: string, title: string, meaning: string, index: number, hist: Hist}} Series */
-/** @typedef {{from_ns: number, to_ns: number, series: {cells: Bucket[], max_ns: number}[]}} Slice */
+/** @typedef {{name: string, title: string, meaning: string, hist: Hist}} Series */
 
 /** @param {Series[]} all */
 function latencyAxis(all) {
@@ -40,11 +39,11 @@ function coarseBuckets(hist) {
 	return [...bars.values()];
 }
 
-/** @param {Series} series @param {Axis} across */
-function histogram({ name, title, meaning, hist }, across) {
+/** @param {Series} series @param {Axis} across @param {number} width */
+function histogram({ title, hist }, across, width) {
 	const bars = coarseBuckets(hist);
 	const { svg, x, y, top, bottom } =
-		plot(title, 560, 190, across, countAxis(Math.max(...bars.map(bar => bar[2]))));
+		plot(title, width, 190, across, countAxis(Math.max(...bars.map(bar => bar[2]))));
 	let labelled = Infinity;
 
 	for (const [low, high, samples] of bars)
@@ -55,29 +54,32 @@ function histogram({ name, title, meaning, hist }, across) {
 	for (const [text, ns] of Object.entries({ max: hist.max_ns, p99: hist.p99_ns, p50: hist.p50_ns })) {
 		const at = x(ns ?? 0);
 
-		if (labelled - at < 26)
+		if (labelled - at < 30)
 			continue;
 		labelled = at;
 		svg.append(shape('line', { class: 'marker', x1: at, x2: at, y1: top, y2: bottom }),
 			shape('text', { x: at, y: top - 5, 'text-anchor': 'middle' }, text));
 	}
-	return element('div', { class: name }, element('h3', {}, key(name, title), ' ',
-		element('small', { class: 'note' }, meaning)), svg);
+	return svg;
 }
 
 /** @param {Series[]} all */
 function histograms(all) {
-	return element('div', { class: 'pairs' }, ...all.map(one => histogram(one, latencyAxis(all))));
+	return element('div', { class: 'pairs' }, ...all.map(one => element('div', { class: one.name },
+		element('h3', {}, key(one.name, one.title), ' ', element('span', { class: 'note' }, one.meaning)),
+		note(`${count(one.hist.count)} in all. p50 ${duration(one.hist.p50_ns)}, ` +
+			`p99 ${duration(one.hist.p99_ns)}, max ${duration(one.hist.max_ns)}.`),
+		fitted(width => histogram(one, latencyAxis(all), width)))));
 }
 
 /**
  * Across is 1 / (the share of samples that are slower), so each further nine gets equal room.
- * @param {Series[]} all
+ * @param {Series[]} all @param {number} width
  */
-function percentilePlot(all) {
+function percentilePlot(all, width) {
 	const across = logAxis(1, Math.max(...all.map(({ hist }) => hist.count)), rarity =>
 		`${(100 - 100 / rarity).toFixed(Math.max(Math.round(Math.log10(rarity)) - 2, 0))}%`);
-	const { svg, x, y } = plot('Latency by percentile', 1120, 280, across, latencyAxis(all));
+	const { svg, x, y } = plot('Latency by percentile', width, 280, across, latencyAxis(all));
 
 	for (const { name, title, hist } of all) {
 		const max = hist.max_ns ?? 0, points = [];
@@ -94,28 +96,5 @@ function percentilePlot(all) {
 			mark('circle', { class: name, cx: x(hist.count), cy: y(max), r: 4 },
 				`${title}: at most ${duration(max)}`));
 	}
-	return element('div', {},
-		element('div', { class: 'controls' }, ...all.map(({ name, title }) => key(name, title))), svg);
-}
-
-/** @param {Slice[]} slices @param {Series} series @param {Outlier[]} outliers */
-function heatMap(slices, { name, title, index }, outliers) {
-	const cells = slices.flatMap(slice => slice.series[index].cells.map(([low, high, samples]) =>
-		({ slice, low, high, samples })));
-	const { svg, x, y } = plot(`${title} over time`, 1120, 280,
-		timeAxis(Math.max(...slices.map(slice => slice.to_ns))),
-		logAxis(Math.max(Math.min(...cells.map(cell => cell.low)), 100),
-			Math.max(...cells.map(cell => cell.high), ...outliers.map(one => one.delay_ns)), brief));
-	const most = Math.log1p(Math.max(...cells.map(cell => cell.samples)));
-
-	for (const { slice, low, high, samples } of cells)
-		svg.append(mark('rect', {
-			x: x(slice.from_ns), width: Math.max(x(slice.to_ns) - x(slice.from_ns), 1),
-			y: y(high), height: Math.max(y(low) - y(high), 1), 'shape-rendering': 'crispEdges',
-			'fill-opacity': (0.12 + 0.88 * Math.log1p(samples) / most).toFixed(2),
-		}, `${count(samples)} of ${brief(low)} to ${brief(high)}, between ${brief(slice.from_ns)} ` +
-			`and ${brief(slice.to_ns)}; the longest then was ${duration(slice.series[index].max_ns)}`));
-	for (const { at_ns, delay_ns, lines } of outliers)
-		svg.append(mark('circle', { class: 'outlier', cx: x(at_ns), cy: y(delay_ns), r: 3.5 }, lines[0]));
-	return element('div', { class: name }, svg);
+	return svg;
 }

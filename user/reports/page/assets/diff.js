@@ -62,7 +62,7 @@ function estimateColumns(side, title) {
 function changeTable(changes) {
 	const rows = [...changes].sort((a, b) => interest(a) - interest(b));
 
-	return table({ rows, total: rows.length }, [
+	return table(allRows(rows), [
 		{ title: 'Verdict', value: interest, render: row => key(row.verdict, VERDICTS[row.verdict]) },
 		{ title: 'Name', value: row => row.name },
 		numberColumn('Percentile', row => row.percentile, percent => `p${percent}`),
@@ -106,7 +106,7 @@ function tailTable(rows) {
 		render: ({ [side]: value, format }) => value === null ? '' : format(value),
 	});
 
-	return table({ rows, total: rows.length }, [
+	return table(allRows(rows), [
 		{ title: 'Verdict', value: interest, render: row => key(row.verdict, VERDICTS[row.verdict]) },
 		{ title: 'Name', value: row => row.name },
 		{ title: 'Figure', value: row => row.what },
@@ -129,12 +129,12 @@ function showDiff(diff) {
 		element('div', { class: `card ${verdict}` }, title,
 			element('b', {}, count([...changes, ...tails].filter(row => row.verdict === verdict).length))))));
 	if (culprits.length)
-		showSection('New culprits', table({ rows: culprits, total: culprits.length }, [
+		showSection('New culprits', table(allRows(culprits), [
 			{ title: 'Culprit', value: row => joinKnown([row.cause, row.name], ' ') },
 			numberColumn('Delay caused', row => row.ns),
 		]));
 	if (reasons.length)
-		showSection('Stalled time', table({ rows: reasons, total: reasons.length }, [
+		showSection('Stalled time', table(allRows(reasons), [
 			{ title: 'Reason', value: row => row.reason, render: row => key(`cause-${row.reason}`, row.reason) },
 			numberColumn('Old', row => row.old),
 			numberColumn('New', row => row.now),

@@ -19,6 +19,7 @@
  * @property {string} source
  * @property {boolean} outliers_only
  * @property {boolean} samples
+ * @property {boolean} switches
  * @property {?Record<string, any>} settings
  * @property {string[]} warnings
  */
@@ -80,9 +81,19 @@ function showWarnings(warnings) {
 /** @param {string} title @param {...Child} children */
 function showSection(title, ...children) {
 	const id = title.toLowerCase().replace(/ /g, '-');
+	const section = element('section', { id, tabindex: -1 }, element('h2', {}, title), ...children);
 
 	document.querySelector('nav')?.append(element('a', { href: `#${id}` }, title));
-	show(element('section', { id }, element('h2', {}, title), ...children));
+	show(section);
+	return section;
+}
+
+/** @param {Child} label @param {() => void} action @param {Attributes} attributes */
+function button(label, action, attributes = {}) {
+	const node = element('button', attributes, label);
+
+	node.onclick = action;
+	return node;
 }
 
 /**
@@ -91,28 +102,25 @@ function showSection(title, ...children) {
  */
 function tabs(choices) {
 	const body = element('div', {});
-	const buttons = choices.map(([name, render]) => {
-		const button = element('button', {}, name);
-
-		button.onclick = () => {
-			for (const other of buttons)
-				other.setAttribute('aria-pressed', String(other === button));
-			body.replaceChildren(render());
-		};
-		return button;
-	});
+	/** @type {HTMLElement[]} */
+	const buttons = choices.map(([name, render], chosen) => button(name, () => {
+		buttons.forEach((one, index) => one.setAttribute('aria-pressed', String(index === chosen)));
+		body.replaceChildren(render());
+	}));
 
 	buttons[0]?.click();
 	return element('div', {}, element('div', { class: 'controls' }, ...buttons), body);
 }
 
-/** @param {number} ns @returns {[number, string]} */
+/**
+ * Rounds and spells as duration_text() does, whose sentences are on the same page.
+ * @param {number} ns @returns {[number, string]}
+ */
 function inUnit(ns) {
-	if (ns >= 1e9)
-		return [ns / 1e9, 's'];
-	if (ns >= 1e6)
-		return [ns / 1e6, 'ms'];
-	return ns >= 1e3 ? [ns / 1e3, '\u00b5s'] : [ns, 'ns'];
+	const [size, unit] = /** @type {[number, string][]} */ ([[1e3, 'us'], [1e6, 'ms']])
+		.find(([step]) => Math.round(100 * Math.abs(ns) / step) < 1e5) ?? [1e9, 's'];
+
+	return Math.abs(ns) < 1e3 ? [Math.round(ns), 'ns'] : [Math.round(100 * ns / size) / 100, unit];
 }
 
 /**
@@ -130,9 +138,15 @@ function duration(ns) {
  * @param {number} ns
  */
 function brief(ns) {
-	const [value, unit] = inUnit(ns);
+	return inUnit(ns).join(' ');
+}
 
-	return `${Number(value.toFixed(2))} ${unit}`;
+/**
+ * A time in the capture. It is always in seconds from the start, as --from and --to take it.
+ * @param {?number} ns
+ */
+function instant(ns) {
+	return `${((ns ?? 0) / 1e9).toFixed(3)} s`;
 }
 
 /** @param {?number} number */
@@ -140,9 +154,43 @@ function count(number) {
 	return number === null ? '\u2013' : number.toLocaleString('en-US');
 }
 
+/** @param {number} number @param {string} noun */
+function counted(number, noun) {
+	return `${count(number)} ${noun}${number === 1 ? '' : 's'}`;
+}
+
 /** @param {number} part @param {number} whole */
 function share(part, whole) {
-	return `${(100 * part / (whole || 1)).toFixed(1)}%`;
+	const percent = 100 * part / (whole || 1);
+
+	return percent && percent < 0.01 ? '<0.01%' : `${percent.toFixed(percent && percent < 1 ? 2 : 1)}%`;
+}
+
+/** @template T @param {T[]} items @param {(item: T) => number} value */
+function sum(items, value) {
+	return items.reduce((total, item) => total + value(item), 0);
+}
+
+/**
+ * The first with the largest value.
+ * @template T @param {T[]} items @param {(item: T) => number} value @returns {T | undefined}
+ */
+function largest(items, value) {
+	return items.reduce((best, item) => value(item) > value(best) ? item : best, items[0]);
+}
+
+/** @template T, K @param {T[]} items @param {(item: T) => K} keyOf */
+function grouped(items, keyOf) {
+	/** @type {Map<K, T[]>} */
+	const groups = new Map();
+
+	for (const item of items) {
+		const group = groups.get(keyOf(item)) ?? [];
+
+		groups.set(keyOf(item), group);
+		group.push(item);
+	}
+	return groups;
 }
 
 /** @param {Capture} capture */

@@ -8,7 +8,8 @@
  * @property {[number, string][]} ticks
  */
 
-const MARGIN = { left: 56, right: 24, top: 18, bottom: 24 };
+const MARGIN = { left: 52, right: 32, top: 18, bottom: 24 };
+const LABEL_WIDTH = 62;
 
 /** @param {string} tag @param {Attributes} attributes @param {...Child} children */
 function shape(tag, attributes, ...children) {
@@ -43,18 +44,36 @@ function countAxis(most) {
 	return { place: value => 0.08 + 0.92 * place(value), ticks };
 }
 
-/** @param {number} end_ns @returns {Axis} */
-function timeAxis(end_ns) {
-	const [unit_ns, unit] = /** @type {[number, string][]} */ (
-		[[3600e9, 'h'], [60e9, 'min'], [1e9, 's']]).find(([ns]) => end_ns >= 4 * ns) ?? [1e6, 'ms'];
-	const rough = Math.max(end_ns, 1) / unit_ns / 10, decade = 10 ** Math.floor(Math.log10(rough));
+/**
+ * Round values from 0 to `end`, at most `most` steps apart.
+ * @param {number} end @param {number} most
+ */
+function roundSteps(end, most) {
+	const rough = Math.max(end / most, 1), decade = 10 ** Math.floor(Math.log10(rough));
 	const step = decade * ([1, 2, 5].find(times => times * decade >= rough) ?? 10);
 
+	return Array.from({ length: Math.floor(Math.max(end, 0) / step) + 1 }, (_, i) => i * step);
+}
+
+/** @param {number} end_ns @returns {Axis} */
+function timeAxis(end_ns) {
 	return {
-		place: ns => ns / Math.max(end_ns, 1),
-		ticks: Array.from({ length: Math.floor(end_ns / unit_ns / step) + 1 }, (_, i) =>
-			[i * step * unit_ns, `${Number((i * step).toPrecision(6))} ${unit}`]),
+		place: ns => Math.min(Math.max(ns / end_ns, 0), 1),
+		ticks: roundSteps(end_ns, 10).map(ns => [ns, `${ns / 1e9} s`]),
 	};
+}
+
+/**
+ * Draws for the width that there is, as a chart that was scaled to it would shrink its labels.
+ * @param {(width: number) => Element} draw
+ */
+function fitted(draw) {
+	/* It has no height, so that drawing does not resize what is observed. */
+	const ruler = element('div', {}), chart = element('div', {});
+
+	new ResizeObserver(() => ruler.clientWidth && chart.replaceChildren(draw(ruler.clientWidth)))
+		.observe(ruler);
+	return element('div', {}, ruler, chart);
 }
 
 /**
@@ -67,10 +86,15 @@ function plot(label, width, height, across, up) {
 	const x = (/** @type {number} */ value) => left + across.place(value) * (right - left);
 	const y = (/** @type {number} */ value) => bottom - up.place(value) * (bottom - top);
 	const svg = shape('svg', { viewBox: `0 0 ${width} ${height}`, role: 'img', 'aria-label': label });
+	let labelled = -Infinity;
 
-	for (const [value, text] of across.ticks)
-		svg.append(shape('line', { class: 'grid', x1: x(value), x2: x(value), y1: top, y2: bottom }),
-			shape('text', { x: x(value), y: bottom + 16, 'text-anchor': 'middle' }, text));
+	for (const [value, text] of across.ticks) {
+		svg.append(shape('line', { class: 'grid', x1: x(value), x2: x(value), y1: top, y2: bottom }));
+		if (x(value) - labelled < LABEL_WIDTH)
+			continue;
+		labelled = x(value);
+		svg.append(shape('text', { x: x(value), y: bottom + 16, 'text-anchor': 'middle' }, text));
+	}
 	for (const [value, text] of up.ticks)
 		svg.append(shape('line', { class: 'grid', x1: left, x2: right, y1: y(value), y2: y(value) }),
 			shape('text', { x: left - 6, y: y(value) + 4, 'text-anchor': 'end' }, text));

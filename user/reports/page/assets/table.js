@@ -44,39 +44,64 @@ function sortRows(rows, column, descending) {
 }
 
 /**
+ * A row's line, followed by its detail while that is open.
  * @template Row
  * @param {Row} row @param {Column<Row>[]} columns @param {(row: Row) => Child} [detail]
  */
 function tableRow(row, columns, detail) {
-	const line = element('tr', {}, ...columns.map(({ numeric, render, value }) =>
-		element('td', numeric ? { class: 'number' } : {},
-			render ? render(row) : String(value(row) ?? ''))));
+	const cells = columns.map(({ title, numeric, render, value }) =>
+		element('td', { 'data-title': title, class: numeric ? 'number' : 'text' },
+			render ? render(row) : String(value(row) ?? '')));
+	const line = element('tr', {}, ...cells), lines = [line];
 
-	if (detail) {
-		const more = element('tr', { class: 'detail' },
-			element('td', { colspan: columns.length }, detail(row)));
+	if (!detail)
+		return lines;
+	const opener = element('button', { 'aria-expanded': 'false' }, ...cells[0].childNodes);
 
-		fill(line, { class: 'opens', tabindex: 0 }, []);
-		line.onclick = () => more.parentNode ? more.remove() : line.after(more);
-		line.onkeydown = event => void (event.key === 'Enter' && line.click());
-	}
-	return line;
+	cells[0].append(opener);
+	line.className = 'opens';
+	line.onclick = () => {
+		if (lines.length > 1) {
+			lines.pop()?.remove();
+		} else {
+			lines.push(element('tr', { class: 'detail' },
+				element('td', { colspan: columns.length }, detail(row))));
+			line.after(lines[1]);
+		}
+		opener.setAttribute('aria-expanded', String(lines.length > 1));
+	};
+	return lines;
 }
 
 /**
  * @template Row
  * @param {Rows<Row>} source @param {Column<Row>[]} columns
- * @param {{detail?: (row: Row) => Child, rest?: string, first?: number}} options
- *	What a click on a row opens, what to say of rows left out, and how many to show at first.
+ * @param {{detail?: (row: Row) => Child, opened?: boolean, rest?: string, first?: number}} options
+ *	What a click on a row opens, whether the first is open already, what to say of rows left
+ *	out, and how many to show at first.
  */
-function table(source, columns, { detail, rest = '', first = ROWS_AT_FIRST } = {}) {
+function table(source, columns, { detail, opened, rest = '', first = ROWS_AT_FIRST } = {}) {
 	const rows = [...source.rows], body = element('tbody', {});
-	const more = element('button', {}, `Show all ${count(rows.length)}`);
+	/** @type {Map<Row, HTMLElement[]>} Rows keep their elements, so those that are open stay so. */
+	const drawn = new Map();
+	const linesOf = (/** @type {Row} */ row) => {
+		const lines = drawn.get(row) ?? tableRow(row, columns, detail);
+
+		drawn.set(row, lines);
+		return lines;
+	};
 	let shown = first;
 	const draw = () => {
-		body.replaceChildren(...rows.slice(0, shown).map(row => tableRow(row, columns, detail)));
-		more.hidden = shown >= rows.length;
+		const visible = rows.filter((row, index) => index < shown || drawn.get(row)?.[1]);
+
+		body.replaceChildren(...visible.flatMap(linesOf));
+		more.hidden = visible.length === rows.length;
+		more.textContent = `Show more (${count(rows.length - visible.length)} hidden)`;
 	};
+	const more = button('', () => {
+		shown *= 5;
+		draw();
+	});
 	const heads = columns.map(column => {
 		const head = element('th', column.numeric ? { class: 'number' } : {},
 			element('button', {}, column.title));
@@ -94,14 +119,17 @@ function table(source, columns, { detail, rest = '', first = ROWS_AT_FIRST } = {
 	});
 	const left = source.total - rows.length;
 
-	more.onclick = () => {
-		shown = rows.length;
-		draw();
-	};
 	draw();
+	if (opened && rows.length)
+		linesOf(rows[0])[0].click();
 	return element('div', {},
 		element('div', { class: 'scroll' },
 			element('table', {}, element('thead', {}, element('tr', {}, ...heads)), body)),
 		element('div', { class: 'controls note' }, more,
 			left ? `Left out of this page: ${count(left)} more. ${rest}` : ''));
+}
+
+/** @template Row @param {Row[]} rows @returns {Rows<Row>} */
+function allRows(rows) {
+	return { rows, total: rows.length };
 }
