@@ -4,10 +4,10 @@
 # on the host. Without it, "make bench-report" follows, which times the reading of captures.
 
 BENCH_KERNELS ?= 6.1 6.12
-BENCH_PROGRAMS += $(addprefix $(BUILD)/tests/latmon-,bench load relay)
+BENCH_PROGRAMS += $(addprefix $(BUILD)/tests/latmon-,bench load pool relay)
 
 # These need a guest with one CPU, since under icount a busy CPU holds up the others.
-OVERLOAD_TOPICS := interference irqs_off explaining
+OVERLOAD_TOPICS := interference irqs_off explaining programs
 OVERLOAD_KERNELS ?= 6.12 6.12-rt
 
 bench_guest = BUILD=$(BUILD) tests/vm/run --kernel $(kernel) --clock icount --memory 2048 \
@@ -26,6 +26,7 @@ bench:
 		$(MAKE) -s bench-overload))
 	@$(if $(call bench_has,core),$(MAKE) -s bench-core)
 	@$(if $(TOPICS),,$(MAKE) -s bench-report)
+	@$(if $(TOPICS),,$(MAKE) -s bench-page)
 
 bench-kernel:
 	@scripts/deps bench $(if $(HERE),headers,vm)
@@ -42,7 +43,7 @@ endif
 
 bench-overload:
 	@scripts/deps bench vm
-	@$(MAKE) -s user $(BUILD)/tests/latmon-load
+	@$(MAKE) -s user $(BENCH_PROGRAMS)
 	@$(foreach kernel,$(OVERLOAD_KERNELS),BUILD=$(BUILD) tests/vm/module $(kernel) && \
 		$(bench_guest) --cpus 1 -- env BENCH_LOADS='$(BENCH_LOADS)' \
 			BENCH_TOOLS='$(BENCH_TOOLS)' BENCH_CYCLES=$(BENCH_CYCLES) \
@@ -71,6 +72,10 @@ $(BUILD)/tests/latmon-bench: tests/bench/workloads.c \
 $(BUILD)/tests/latmon-relay: tests/bench/relay.c $(addprefix tests/load/,actor.c clock.c load.h)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -Itests/load -static -pthread -o $@ $(filter %.c,$^)
+
+$(BUILD)/tests/latmon-pool: tests/bench/pool.c
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) -static -pthread -o $@ $<
 
 $(BUILD)/tests/latmon-core: tests/bench/core.c $(wildcard kmod/core/*.[ch]) \
 		include/latmon/uapi.h tests/unit/kernel_env.h

@@ -5,8 +5,15 @@
 
 shell_loop() {
 	# shellcheck disable=SC2016 # that shell expands them
-	chrt -f 10 taskset -c 0 bash -c 'f() { ((n++)); }; start_us=${EPOCHREALTIME/./}
-		while ((n < 20000)); do f; done; echo 1 $((1000 * (${EPOCHREALTIME/./} - start_us)))'
+	taskset -c 0 bash -c 'f() { ((n++)); }; start_us=${EPOCHREALTIME/./}
+		while ((n < 100000)); do f; done; echo 1 $((1000 * (${EPOCHREALTIME/./} - start_us)))'
+}
+
+# Each file's symbols and rules are read once, which is no cost of a sample.
+measure_again() {
+	quietest shell_loop
+	sleep 3
+	quietest shell_loop
 }
 
 # stacks_row LABEL FILE COMMAND...
@@ -14,10 +21,7 @@ stacks_row() {
 	local samples
 
 	launch out is_polling "${@:3}"
-	quietest shell_loop
-	# Each file's symbols are read once, which is no cost of a sample.
-	sleep 3
-	quietest shell_loop
+	measure_again
 	stop_tools
 	samples=$((cost / 1000000))
 	printf '%-50s %12d %8d\n' "$1" $(((cost - bare) / samples)) \
@@ -26,9 +30,7 @@ stacks_row() {
 }
 
 printf '%-50s %12s %8s\n' 'Added for each sample, at 1 kHz' "$UNIT" bytes
-quietest shell_loop
-sleep 3
-quietest shell_loop
+measure_again
 bare=$cost
 stacks_row 'perf record --call-graph dwarf' perf.data \
 	perf record -N -B -C 0 -e cpu-clock -F 1000 --call-graph dwarf -o perf.data

@@ -21,7 +21,7 @@
 #define TIMER_NS (50 * US)
 #define TICK_NS	 (200 * US) /* as in sampler.bash */
 #define TRIAL_NS (8 * MS)
-#define TRIALS	 9
+#define TRIALS	 25
 
 /* A turn of a spinning loop that takes this much longer than the quickest was interrupted. */
 #define SMALLEST_BREAK_NS 300
