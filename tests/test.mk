@@ -8,9 +8,10 @@ KERNELS ?= 6.12
 CORE_KERNELS ?=
 TESTS ?= $(UNIT_TESTS) $(wildcard tests/host/*.bats tests/guest/*.bats)
 
-ARM64_PROGRAMS := user $(addprefix $(BUILD)/arm64/tests/,latmon-load latmon-subject)
+ARM64_PROGRAMS := user $(addprefix $(BUILD)/arm64/tests/,latmon-load latmon-subject frameless abi-pending)
 
-guest_tests = $(filter-out tests/host/%,$(filter %.bats,$(TESTS)))
+bats_files = $(filter %.bats,$(TESTS))
+guest_tests = $(filter-out tests/host/%,$(bats_files))
 guest_kernels = $(if $(guest_tests),$(sort $(foreach kernel,$(KERNELS) $(CORE_KERNELS), \
 	$(firstword $(subst :, ,$(kernel))))))
 needs_arm64 = $(filter %-arm64,$(guest_kernels))
@@ -19,7 +20,7 @@ needs_arm64 = $(filter %-arm64,$(guest_kernels))
 
 # The build is a make of its own, because it can only ask pkg-config once the packages are there.
 test:
-	@scripts/deps test $(if $(needs_arm64),arm64) $(filter debug,$(guest_kernels))
+	@scripts/deps unit $(bats_files) $(if $(needs_arm64),arm64) $(filter debug,$(guest_kernels))
 	@$(MAKE) -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) user $(TEST_PROGRAMS) \
 		$(filter-out %.bats,$(TESTS))
 	@$(if $(needs_arm64),BUILD=$(BUILD) tests/vm/arm64 WERROR=$(WERROR) $(ARM64_PROGRAMS))
