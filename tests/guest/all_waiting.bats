@@ -40,8 +40,7 @@ TOP_TIME='def top_time($row; $nth): split("\n") | map(select(test($row))) | only
 		(add | near($truth; $truth / 10)), (.[0] / add | near($victim.big_ns / $truth; 0.05))'
 	check '$culprits | (.coverage | at_least(0.9)), (.culprits[0].estimated | is(true))'
 	check '$text, $top | mentions("~"), mentions("% of all ")'
-	skip_timing_under_sanitizers
-	check '$culprits.waits, $page["outliers_total{kind=\"wakeup\"}"], ($events | last.produced) | below(5)'
+	check '$culprits.waits, $page["outliers_total{kind=\"wakeup\"}"], ($events | last.produced) | timing(below(5))'
 }
 
 @test "throttled time is that of cpu.stat, whatever the number of tasks" {

@@ -30,7 +30,6 @@ load guest
 			    ["task", $victim.second, "second", 70, "/backup.service"]]))'
 	check '$culprits | waits | map(.tid) | (index($victim.tid) | is(null)),
 		(index($victim.third) | at_least(0))'
-	skip_timing_under_sanitizers
 	# A turn's length is by the clock, so it includes the interrupts meanwhile.
 	check '$a | wait_of($victim) | (.causes[0].ns | accounts_for(30 | ms)),
 		(.causes[1].ns | accounts_for(10 | ms))'
@@ -39,10 +38,11 @@ load guest
 			is([$victim.first, "task", $victim.first, "task", $victim.second])),
 		(.delay_ns as $delay | [to_entries[] | select(.key | test("^cause._ns")).value] |
 			add | is($delay))'
-	check '$screen | expect(test("victim \($victim.tid) .FIFO 50. ran 40[.].. ms late " +
-		"on CPU 0, woken by first \($victim.first)\n" +
-		" +[0-9.]+ ms +7[45]% +task +first \($victim.first) .FIFO 80, .*backup.service.\n" +
-		" +[0-9.]+ ms +25% +task +second \($victim.second) .FIFO 70"); "the explanation")'
+	check 'def shows($ms; $first; $second): expect(test("victim \($victim.tid) .FIFO 50. ran \($ms) ms late " +
+			"on CPU 0, woken by first \($victim.first)\n" +
+			" +[0-9.]+ ms +\($first)% +task +first \($victim.first) .FIFO 80, .*backup.service.\n" +
+			" +[0-9.]+ ms +\($second)% +task +second \($victim.second) .FIFO 70"); "the explanation");
+		$screen | shows("[0-9.]+"; "[0-9]+"; "[0-9]+"), timing(shows("40[.].."; "7[45]"; "25"))'
 	check '$inside | wait_of($local) | explains($local),
 		([.waker.tid, .causes[0, 1].tid] | is([$local | .first, .first, .second]))'
 	# The third is an outlier itself, and each monitor's record of that is made in its time.
@@ -87,9 +87,8 @@ load guest
 			(culprit($softirq).name | is("TASKLET"))'
 		stalled+=', $softirq'
 	fi
-	skip_timing_under_sanitizers
 	check "($stalled)"' as $victim | $events | wait_of($victim) | explains($victim),
-		(.delay_ns | at_least(4400 | us)), (.causes[0].ns | accounts_for($victim.delay_ns))'
+		(.delay_ns | timing(at_least(4400 | us))), (.causes[0].ns | accounts_for($victim.delay_ns))'
 	check '$events | wait_of($irqs_off).timer_late_ns | accounts_for($irqs_off.delay_ns)'
 }
 
@@ -114,7 +113,6 @@ load guest
 	local waits='[$all, $first], [$one, $second] | .[1] as $victim | .[0] | wait_of($victim)'
 	check "$waits"' | adds_up, (.cpu | is(1)), (.delay_ns | at_least(30 | ms)),
 		(.causes[0] | [.cause, .tid, .cpu] | is(["task", $victim.hog_tid, 0]))'
-	skip_timing_under_sanitizers
 	check "$waits"' | explains($victim), (.causes[0].ns | accounts_for(30 | ms))'
 }
 

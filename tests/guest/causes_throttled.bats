@@ -50,7 +50,6 @@ load guest
 		time_of(.comm == "sibling")) | max | at_least('"$turn"')'
 	check '$screen | mentions("CPU quota of /alone"), mentions("nice level will not help"),
 		mentions("remedy: raise the quota (cpu.max, now 10 ms in every 100 ms)")'
-	skip_timing_under_sanitizers
 	check '$alone, $beside, $sibling | . as $victim | $events | waits |
 		map(select(.tid == $victim.tid and (.time_ns - $victim.start_ns |
 			. > 0 and . <= $victim.elapsed_ns)) | time_of(.cause == "throttled")) |
@@ -167,7 +166,6 @@ load guest
 		stop events
 		kill $!
 	EOF
-	skip_timing_under_sanitizers
 	check '$events | waits | map(select(.tid == $hog and .time_ns > $lifted * 1e9)) |
 		(length | at_least(1)), (.[] | time_of(.cause == "throttled") | is(0))'
 }

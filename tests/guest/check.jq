@@ -12,8 +12,14 @@ def below($high): expect(type == "number" and . < $high; "below \($high)");
 def near($truth; $margin): between($truth - $margin; $truth + $margin);
 def mentions($text): expect(contains($text); "text with \($text | tojson)");
 
+# For assertions that allow the kernel only microseconds for its own work. Sanitizers take longer, and
+# KASAN can mask interrupts for milliseconds, so under them check() counts these as dropped.
+def timing(assertions):
+	if $ENV.KERNEL // "" | test("^debug$|-sanitized$") then "timing" else assertions end;
+def timed_near($truth; $margin): expect(type == "number"; "a number"), timing(near($truth; $margin));
+
 # The accuracy that latmon promises for a wait: 1% plus 20 microseconds.
-def agrees_with($truth): near($truth; $truth / 100 + (20 | us));
+def agrees_with($truth): timed_near($truth; $truth / 100 + (20 | us));
 
 # The element of an array that must have exactly one.
 def only: if length == 1 then .[0] else error("\(length) items, not one: \(.[:5] | tojson)") end;
@@ -21,6 +27,7 @@ def only: if length == 1 then .[0] else error("\(length) items, not one: \(.[:5]
 # Of the lines of "latmon events --json":
 def waits: map(select(.type == "wait"));
 def wakeups_of($tid): waits | map(select(.kind == "wakeup" and .tid == $tid));
+def longest: max_by(.delay_ns);
 def ticks: map(select(.type == "tick"));
 
 # The waits within the delay that $victim, the report of a latmon-load, saw by its own clock.
@@ -41,9 +48,10 @@ def functions: [.stack[].function] | join(" ");
 def adds_up: .delay_ns as $delay | [.causes[].ns] | add | is($delay);
 def time_of(condition): [.causes[] | select(condition).ns] | add // 0;
 # The accuracy that latmon promises for an explained delay: 2% plus 50 microseconds.
-def accounts_for($truth): near($truth; $truth / 50 + (50 | us));
+def accounts_for($truth): timed_near($truth; $truth / 50 + (50 | us));
+# An IPI that finds a timer 20 microseconds overdue makes that time unknown.
 def explains($victim): (.delay_ns | accounts_for($victim.delay_ns)), adds_up,
-	(time_of(.cause == "unknown") | is(0));
+	(time_of(.cause == "unknown") | below($victim.delay_ns / 10), timing(is(0)));
 
 # Of the document of "latmon hist --json":
 def cpu($number): .per_cpu | map(select(.cpu == $number)) | only;

@@ -28,7 +28,6 @@ load guest
 	EOF
 	local wait='$events | wakeups_of($victim.tid) | map(select(.time_ns <= $victim.ran_ns)) | last'
 	check "$wait"' | .cpu | is(1)'
-	skip_timing_under_sanitizers
 	check "$wait"' | .wait_ns | agrees_with($victim.wait_ns)'
 }
 

@@ -13,12 +13,12 @@ load guest
 		mv deadline_out.txt deadline_seen.jsonl
 		mv timer_out.txt timer_seen.jsonl
 	EOF
-	skip_timing_under_sanitizers
 	# Both count their wakeups, and after the last one they exit.
 	check '[$deadline_seen, $deadline_log], [$timer_seen, $timer_log] |
 		(.[1] | capture("C: *(?<count>[0-9]+).*Max: *(?<max>[0-9]+)") | map_values(tonumber)) as $own |
-		.[0] | last.per_task | only | ([.cycles + 1, .missed] | is([$own.count, 0])),
-			(.period_ns | near(1 | ms; 1 | us)), (.cycle.max_ns | accounts_for($own.max | us))'
+		.[0] | last.per_task | only | (.cycles + 1 | is($own.count)),
+			timing((.missed | is(0)), (.period_ns | near(1 | ms; 1 | us))),
+			(.cycle.max_ns | accounts_for($own.max | us))'
 }
 
 @test "Redis's slow commands are slow cycles of its event loop, and BGSAVE is its own fork" {
@@ -47,10 +47,10 @@ load guest
 		redis-cli --json slowlog get >slow.json
 	EOF
 	check '$seen | last.per_task | only.syscall | mentions("epoll_")'
-	skip_timing_under_sanitizers
-	check '($seen | map(select(.type == "cycle"))) as $misses | ($slow | reverse | map(.[2] | us)) as $own |
-		([$misses, $own | length] | is([2, 2])),
-		(range(2) as $i | $misses[$i].delay_ns | between($own[$i]; $own[$i] * 1.02 + (300 | us))),
+	check '($seen | map(select(.type == "cycle"))) as $all | ($slow | reverse | map(.[2] | us)) as $own |
+		($all | sort_by(-.delay_ns)[:2] | sort_by(.time_ns)) as $misses |
+		timing(([$all, $own | length] | is([2, 2])),
+			(range(2) as $i | $misses[$i].delay_ns | between($own[$i]; $own[$i] * 1.02 + (300 | us)))),
 		($misses[0].causes[0].cause | is("sleep")),
 		($misses[1].causes[0] | (.cause | is("running")), (functions | test("fork|clone")))'
 }

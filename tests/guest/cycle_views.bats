@@ -25,7 +25,6 @@ LOOP='--name control --kind nanosleep --prio 80 --period 10ms --work 1ms --count
 	run -2 "$ROOT/${BUILD:-build}/latmon" diff good.cap run.cap
 	[[ $output == *"missed deadlines of control rose from 0 to 1"* ]]
 	promtool check metrics <metrics.txt
-	skip_timing_under_sanitizers
 	check '($saved | counts_cycles_of($victim)), ($saved | misses_of($victim) | is($events | misses_of($victim)))'
 	check '$summary | test("^1 cycle missed the deadline.*running in plan_path")'
 	check '$top | test("\ncontrol [0-9]+ +1 +40 +10.00 ms +5.00 ms .* clock_nanosleep")'
@@ -33,7 +32,7 @@ LOOP='--name control --kind nanosleep --prio 80 --period 10ms --work 1ms --count
 		mentions("latmon_cycle_seconds_count{comm=\"control\"} 40\n")'
 }
 
-@test "the flight recorder fires at a miss, at a hang, at a program's call and at a signal" {
+@test "the flight recorder fires at a miss, at a hang and at a signal" {
 	guest --cpus 1 <<-EOF
 		# fire NAME OPTIONS COMMAND...
 		fire() {
@@ -49,19 +48,34 @@ LOOP='--name control --kind nanosleep --prio 80 --period 10ms --work 1ms --count
 		lift_rt_limit
 		fire calm '--trigger none --deadline 5ms' latmon-load xrun $LOOP
 		fire miss '--trigger none --deadline 5ms' latmon-load loop $LOOP --time 7ms
-		fire call '--trigger none' latmon-load xrun $LOOP --time 7ms
 		fire unasked '--trigger none' latmon-load loop $LOOP --time 7ms
 		fire signal '--trigger none' signal
 		fire hang '--trigger none --deadline 5ms' hang
 		kill \$!
 	EOF
-	skip_timing_under_sanitizers
-	[[ $(find . -mindepth 2 -type f -printf '%h\n' | sort | xargs) == './call ./hang ./miss ./signal' ]]
-	for name in call hang miss; do
+	[[ $(find . -mindepth 2 -type f ! -path './calm/*' -printf '%h\n' | sort | xargs) == './hang ./miss ./signal' ]]
+	find . -type f -path './calm/*' | wc -l >calm_captures.json
+	check '$calm_captures | timing(is(0))'
+	for name in hang miss; do
 		report $name/* --view events --json >${name}_seen.jsonl
 	done
 	report signal/* >/dev/null
 	check '($miss_seen | misses_of($miss) | only.delay_ns | accounts_for($miss.worst_ns)),
-		($hang_seen | misses_of($hang) | only | (.unfinished | is(true)), (.delay_ns | below(1200 | ms))),
-		($call_seen | map(select(.type == "request").tid) | is([$call.tid]))'
+		($hang_seen | misses_of($hang) | only | (.unfinished | is(true)), (.delay_ns | timing(below(1200 | ms))))'
+}
+
+@test "the flight recorder fires at a program's call" {
+	[[ $KERNEL != debug ]] || skip "with CONFIG_DEBUG_OBJECTS_TIMERS, 6.12 does not trace that call's timer"
+	guest --cpus 1 <<-EOF
+		load_latmon
+		lift_rt_limit
+		start record.txt latmon record -o call --comm control --trigger none
+		latmon-load xrun $LOOP --time 7ms >call.json
+		sleep 2
+		await \${pid[record]} is_measuring \${pid[record]}
+		stop record
+	EOF
+	[[ $(find call -type f | wc -l) == 1 ]]
+	report call/* --view events --json >seen.jsonl
+	check '$seen | map(select(.type == "request").tid) | is([$call.tid])'
 }

@@ -35,12 +35,11 @@ agree() {
 	for name in "${calls[@]}"; do
 		check "\$${name%:*}_seen | loop_of(\$${name%:*}).syscall | mentions(\"${name#*:}\")"
 	done
-	skip_timing_under_sanitizers
 	for name in "${calls[@]%:*}"; do
 		agree "$name"
-		check "(\$${name}_status | is(2)), (\$${name}_seen | (loop_of(\$$name).period_ns | near(10 | ms; 20 | us)),
-			(misses_of(\$$name) | only | (.deadline_ns | is(5 | ms)), (.causes[0] |
-				(.cause | is(\"running\")), (.ns | accounts_for(7 | ms)), (functions | mentions(\"plan_path\")))))"
+		check "(\$${name}_status | is(2)), (\$${name}_seen | (loop_of(\$$name).period_ns | timing(near(10 | ms; 20 | us))),
+			(misses_of(\$$name) | timing(length | is(1)), (longest | (.deadline_ns | is(5 | ms)), (.causes[0] |
+				(.cause | is(\"running\")), (.ns | accounts_for(7 | ms)), (functions | mentions(\"plan_path\"))))))"
 	done
 }
 
@@ -50,9 +49,8 @@ agree() {
 		for kind in nanosleep timerfd posix_timer; do timed \$kind loop --kind \$kind --time 36ms; done
 		timed hopeless loop --kind nanosleep --work 12ms
 	EOF
-	skip_timing_under_sanitizers
 	agree nanosleep timerfd posix_timer hopeless
-	check '[$nanosleep.missed, $timerfd.missed, $hopeless.missed] | is([4, 2, 40])'
+	check '[$nanosleep.missed, $timerfd.missed, $hopeless.missed] | timing(is([4, 2, 40]))'
 	check '$nanosleep_seen | misses_of($nanosleep)[1].causes[0] | (.cause | is("overrun")),
 		(.ns | accounts_for(26 | ms))'
 }
@@ -66,9 +64,9 @@ agree() {
 	EOF
 	check '($helped_seen | loop_of($helped).syscall | is("clock_nanosleep")),
 		($forced_seen | loop_of($forced).syscall | is("futex"))'
-	skip_timing_under_sanitizers
 	agree helped futexes
-	check '$helped_seen | misses_of($helped) | only | time_of(.cause == "sleep") | accounts_for(2500 | us)'
+	check '$helped_seen | misses_of($helped) | timing(length | is(1)),
+		(longest | time_of(.cause == "sleep") | at_least(1), accounts_for(2500 | us))'
 }
 
 @test "short preemptions within a cycle are summed under the hog" {
@@ -79,13 +77,13 @@ agree() {
 		timed victim loop --kind nanosleep --work 500us --time 4500us
 		kill \$!
 	EOF
-	skip_timing_under_sanitizers
 	agree victim
 	check '$victim.worst_lost_ns | at_least(3 * (900 | us))'
 	# Outside plan_path(), the loop can lose two more turns of the hog.
-	check '$victim_seen | misses_of($victim) | only | (.causes | map(select(.tid == $hog)) | only.ns |
-			between($victim.worst_lost_ns * 0.98; $victim.worst_ns - (4400 | us))),
-		(time_of(.cause == "running") | accounts_for(4500 | us))'
+	check '$victim_seen | misses_of($victim) | timing(length | is(1)), (longest |
+		(.causes | map(select(.tid == $hog)) | only.ns |
+			timing(between($victim.worst_lost_ns * 0.98; $victim.worst_ns - (4400 | us)))),
+		(time_of(.cause == "running") | accounts_for(4500 | us)))'
 }
 
 # bats test_tags=core
@@ -95,10 +93,10 @@ agree() {
 		options=--pipeline timed third pipeline --prio 65 --period 30ms --time 15ms
 		timed alone pipeline --prio 65 --period 30ms --time 15ms
 	EOF
-	skip_timing_under_sanitizers
-	check '$third_seen | misses_of($third) | only | (.delay_ns | accounts_for($third.worst_ns)), adds_up,
-		(.causes[0] | ([.tid, .via] | is([$third.hog_tid, [$third.second_tid]])), (.ns | accounts_for(15 | ms)))'
-	check '$alone_seen | loop_of($alone) | [.cycles, .missed] | is([40, 0])'
+	check '$third_seen | misses_of($third) | timing(length | is(1)),
+		(longest | (.delay_ns | accounts_for($third.worst_ns)), adds_up, (.causes[0] |
+			([.tid, .via] | is([$third.hog_tid, [$third.second_tid]])), (.ns | accounts_for(15 | ms))))'
+	check '$alone_seen | loop_of($alone) | (.cycles | is(40)), timing(.missed | is(0))'
 }
 
 @test "timer slack is a cause of its own, with a remedy" {
@@ -112,7 +110,6 @@ agree() {
 	report run.cap --view cycles --json >seen.jsonl
 	report run.cap --view cycles >text.txt
 	check '$text | test("% +slack"), mentions("PR_SET_TIMERSLACK")'
-	skip_timing_under_sanitizers
 	check '$seen | misses_of($victim) | (length | at_least(10)), (max_by(.delay_ns) | adds_up,
 		(.causes[0].cause | is("slack")), (.causes[0].ns | accounts_for($victim.worst_ns)))'
 }
@@ -140,7 +137,6 @@ agree() {
 	EOF
 	check '($distracted_status | is(2)),
 		($distracted_seen | misses_of($distracted) | last | [.unfinished, .causes[0].cause] | is([true, "sleep"]))'
-	skip_timing_under_sanitizers
 	agree nagged
 }
 
@@ -154,12 +150,13 @@ agree() {
 }
 
 @test "a healthy loop has no miss in 100,000 cycles, from its start to its exit" {
-	[[ $KERNEL != debug ]] || skip "sanitizers are too slow for such a loop"
 	guest --cpus 1 <<-'EOF'
 		load_latmon
 		lift_rt_limit
-		latmon cycles --json --deadline 500us -- \
-			sh -c 'exec latmon-load loop --kind nanosleep --prio 80 --count 100000 >victim.json' >seen.jsonl
+		attempt gate latmon cycles --json --deadline 500us -- \
+			sh -c 'exec latmon-load loop --kind nanosleep --prio 80 --count 100000 >victim.json'
+		mv gate_out.txt seen.jsonl
 	EOF
-	check '$seen | counts_cycles_of($victim), (last | [.cycles, .missed] | is([100000, 0]))'
+	check '$seen | (last | (.cycles | is(100000)), (if .missed > 0 then 2 else 0 end | is($gate))),
+		timing(counts_cycles_of($victim), (last.missed | is(0)))'
 }

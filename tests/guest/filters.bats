@@ -105,7 +105,6 @@ load guest
 	EOF
 	check '$all | waits | map(select(.comm == "outsider") | [.tid, .pid]) | unique | is([[null, null]])'
 	check '$picked, $all | wakeups_of($ps) | max_by(.wait_ns) | .pid | is($victim.tid)'
-	skip_timing_under_sanitizers
 	check '$picked, $all | wakeups_of($ps) | max_by(.wait_ns) | .wait_ns | agrees_with($victim.wait_ns)'
 }
 

@@ -106,12 +106,11 @@ check_three_spikes() {
 		(growth(.vmalloc) | is(0)), (growth(.heap) | below(512)), (growth(.resident) | below(1024)),
 		(growth(.slab) | below(1024))'
 
-	skip_timing_under_sanitizers
 	# In the queue, the second task's wait ends 10 ms before the victim's, and fires the trigger.
 	for name in hogged queued stalled; do
 		check "\$${name}_summary.capture | (.warnings | is([])), (.outliers_only | is(true)),
-			(.end_ns - \$$name.ran_ns | between(85 | ms; 101 | ms))"
+			(.end_ns - \$$name.ran_ns | timing(between(85 | ms; 101 | ms)))"
 	done
 	check '$queued_summary.capture.start_ns | $queued.ran_ns - $queued.delay_ns - . |
-		between(199 | ms; 220 | ms)'
+		timing(between(199 | ms; 220 | ms))'
 }

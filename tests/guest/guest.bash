@@ -5,7 +5,7 @@
 bats_require_minimum_version 1.5.0
 
 ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
-KERNEL=${KERNEL:-6.12}
+export KERNEL=${KERNEL:-6.12}
 
 # guest [OPTION]... <<'EOF': play the scene on standard input, with the functions of scene.bash.
 # The options are those of tests/vm/run, and the clock is icount unless they say otherwise.
@@ -13,12 +13,6 @@ guest() {
 	cd "$BATS_TEST_TMPDIR" || return
 	"$ROOT/tests/vm/run" --kernel "$KERNEL" --clock icount --out . "$@" -- \
 		bash -c ". tests/guest/scene.bash; ${PREEMPT:+preempt_model $PREEMPT;} $(cat)"
-}
-
-# The checks that follow allow the kernel microseconds for its own work, while KASAN can mask
-# interrupts for milliseconds to empty its quarantine. The sanitizers have judged the scene by now.
-skip_timing_under_sanitizers() {
-	[[ $KERNEL != debug ]] || skip "scene played; sanitizers are too slow for its timing checks"
 }
 
 # report FILE [OPTION]...: run "latmon report" here, on a capture that the scene wrote.
@@ -41,8 +35,11 @@ check() {
 		esac
 		[[ $file != *.json ]] || bindings+="(\$$name | only) as \$$name | "
 	done
-	verdict=$(jq -nc -L "$ROOT/tests/guest" "${inputs[@]}" "include \"check\"; include \"trace\"; $bindings $1") &&
-		! grep -qvx true <<<"$verdict" && return
+	if verdict=$(jq -nc -L "$ROOT/tests/guest" "${inputs[@]}" "include \"check\"; include \"trace\"; $bindings $1") &&
+		! grep -qvxE 'true|"timing"' <<<"$verdict"; then
+		[[ $verdict != *timing* ]] || echo "# timing check dropped" >&3
+		return
+	fi
 	echo "check gave [${verdict//$'\n'/ }]: $1" >&2
 	return 1
 }

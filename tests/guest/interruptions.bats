@@ -31,9 +31,9 @@ load guest
 			(.causes[0] | [.cause, .name] | is(["irq", "latmon_test_timer"])))'
 	check '($gate | is(2)), ($gate_err | test("interruption of victim .*latmon_test_timer"))'
 	check '$noise.sources | map(select(.name == "latmon_test_timer")) | only.count | is(1)'
-	skip_timing_under_sanitizers
-	check '$gate_off | is(0)'
-	check '$events | map(select(.type == "interruption" and .tid == $victim.tid)) | only | explains($victim)'
+	check '$gate_off | timing(is(0))'
+	check '$events | map(select(.type == "interruption" and .tid == $victim.tid)) |
+		timing(length | is(1)), (longest | explains($victim))'
 	check '$noise.max_ns | accounts_for($victim.delay_ns)'
 }
 

@@ -102,8 +102,7 @@ scene() {
 	check '$alerts | (last | [.delivered, .overruns]) == [(waits + ticks | length), 0]'
 	check '$screen | mentions("monitor 2: "), mentions("v\\x1b[2J\\x0a\"m"), (contains("\u001b") | not)'
 	check '($unloaded, $unloaded_unheard | is(1)), (any($deaf[]; .type == "overrun") | is(true)), ($loud.lost | is(0))'
-	skip_timing_under_sanitizers
-	check '$alerts | ticks | length | is(1)'
+	check '$alerts | ticks | length | timing(is(1))'
 }
 
 @test "only the capable list monitors, set defaults or hear alerts" {

@@ -23,8 +23,7 @@ check_no_false_stall() {
 
 	check "$stalls"' | map(select(.tid == $control.tid and .reason == "lock")) | length | at_least(1)'
 	check '$events | map(select(.type == "lost")) | is([])'
-	skip_timing_under_sanitizers
 	stalls+=' | map(select(.pid != $control.tid))'
-	check "$stalls"' | map(select(.delay_ns >= (10 | ms))) | .[:3] | is([])'
-	check "$stalls | map(.delay_ns) | add // 0 | below($1 | ms)"
+	check "$stalls"' | map(select(.delay_ns >= (10 | ms))) | .[:3] | timing(is([]))'
+	check "$stalls | map(.delay_ns) | add // 0 | timing(below($1 | ms))"
 }

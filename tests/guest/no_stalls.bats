@@ -32,7 +32,6 @@ load no_stalls
 		cp gate_out.txt hist.json
 	EOF
 	check '$hist.stall.max_ns | at_least(4 | ms)'
-	skip_timing_under_sanitizers
-	check '$cyclictest | capture("Max: *(?<us>[0-9]+)").us | tonumber | below(1000)'
-	check '[$gate, $gate_err] | expect(.[0] == 0; "a pass")'
+	check '$cyclictest | capture("Max: *(?<us>[0-9]+)").us | tonumber | timing(below(1000))'
+	check '[$gate, $gate_err] | timing(expect(.[0] == 0; "a pass"))'
 }

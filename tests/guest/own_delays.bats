@@ -19,8 +19,8 @@ load guest
 		gate serve latmon serve --textfile page --trigger 1s --capture-dir spikes
 		gate top latmon-top -b
 	EOF
-	skip_timing_under_sanitizers
-	check '[$hist, $events, $record, $streams, $flight, $serve, $top] | is([0, 0, 0, 0, 0, 0, 0])'
+	check '[$hist, $events, $record, $streams, $flight, $serve, $top][] | expect(. == 0 or . == 2; "a verdict"),
+		timing(is(0))'
 }
 
 @test "latmon-top on a terminal does not make an audio server late" {
@@ -33,8 +33,7 @@ load guest
 		attempt top on_terminal latmon-top -p $audio,$! --duration 3s --fail-over 1ms
 	EOF
 	check '$top_out | mentions("\u001b[?1049h")'
-	skip_timing_under_sanitizers
-	check '($top | is(0)), ($top_out | mentions("ON TIME"))'
+	check 'timing(($top | is(0)), ($top_out | mentions("ON TIME")))'
 }
 
 @test "a COMMAND that cannot start costs no capture and leaves none" {
@@ -122,6 +121,5 @@ has_no_own_victims() {
 		interrupt_rate 0 >with_top.json
 	EOF
 	check '$with_period | at_least(990)'
-	skip_timing_under_sanitizers
-	check '$with_cat, $with_events, $with_top | . - $bare | between(-30; 30)'
+	check '$with_cat, $with_events, $with_top | . - $bare | timing(between(-30; 30))'
 }

@@ -74,12 +74,9 @@ load profile
 	view changed profile
 	check '$changed.hot_spots[0] | (.function | is("hot")), (.total_ns | near(1200 | ms; 60 | ms)),
 		(.total_samples | near(200 + 40 + 400; 32))'
-	skip_timing_under_sanitizers
 	view changed after-missed-tick
-	check '$changed.samples | is(0)'
-	cd "$ROOT"
-	run -0 "${BUILD:-build}/latmon" report "$OLDPWD/changed.cap" --view after-missed-tick
-	[[ $output == *"no sample follows a missed tick"* ]]
+	report changed.cap --view after-missed-tick >text.txt 2>&1
+	check 'timing(($changed.samples | is(0)), ($text | mentions("no sample follows a missed tick")))'
 }
 
 @test "loops that are in step with the period get the time that they measured, and so does idle" {
@@ -106,7 +103,6 @@ load profile
 	# Its CPU never idles, so every period has a sample of its own.
 	view busy1 profile
 	check '$busy1 | .hot_spots | map(select(.function == "main")) | only.total_samples | near(3000; 15)'
-	skip_timing_under_sanitizers
 	view busy1 after-missed-tick
-	check '$busy1.samples | is(0)'
+	check '$busy1.samples | timing(is(0))'
 }

@@ -25,10 +25,9 @@ descendant_named() {
 		stop events
 	EOF
 	check '$events | waits | map(select(.policy == "deadline")) | is([])'
-	skip_timing_under_sanitizers
 	check '$truth.thread["0"] as $truth | $hist.per_task | map(select(.policy == "deadline")) | only |
-		(.preempted.sum_ns | below(1 | ms)), (.timer_delay.count | near($truth.cycles; 5)),
-		(.timer_delay.max_ns | below($truth.max + 50 | us))'
+		(.timer_delay.count | near($truth.cycles; 5)),
+		timing((.preempted.sum_ns | below(1 | ms)), (.timer_delay.max_ns | below($truth.max + 50 | us)))'
 }
 
 # bats test_tags=core
@@ -39,10 +38,9 @@ descendant_named() {
 		latmon-load jobs --work 100us --period 1ms --time 600us --count 50 >victim.json
 		stop events
 	EOF
-	skip_timing_under_sanitizers
 	check '$events | waits | map(select(.tid == $victim.tid and .policy == "deadline") |
 		time_of(.name == "deadline")) | add | at_least(100 | ms),
-		near($victim.lost_ns; $victim.lost_ns / 20)'
+		timing(near($victim.lost_ns; $victim.lost_ns / 20))'
 }
 
 # bats test_tags=core
@@ -60,7 +58,6 @@ descendant_named() {
 		stop_cat dump 'kind=preempted .* comm=spinner80 '
 	EOF
 	check '$dump | records | wait_of($spinner80) | [.kind, .cause0_comm] | is(["preempted", "burst"])'
-	skip_timing_under_sanitizers
 	check '$dump | records | (wait_of($spinner80).delay_ns | accounts_for($spinner80.delay_ns)),
 		(waits | map(select(.tid == $spinner0.tid and .kind == "preempted" and
 			.delay_ns < (20 | ms))) | is([]))'
@@ -77,7 +74,6 @@ descendant_named() {
 	EOF
 	check '$dump | records | wait_of($victim) | [.cause0, .cause0_tid, .cause0_prio, .cause0_base_prio] |
 		is(["task", $victim.holder_tid, 99 - 80, 99 - 10])'
-	skip_timing_under_sanitizers
 	check '$dump | records | wait_of($victim).cause0_ns | accounts_for(10 | ms)'
 }
 
@@ -97,7 +93,6 @@ descendant_named() {
 	EOF
 	check '$events | waits | map(select(.waker.comm == "stall" and .comm == "cat")) | (length | is(5)),
 		(.[] | adds_up, (.causes[0] | [.cause, .comm] | is(["kernel", "stall"])))'
-	skip_timing_under_sanitizers
 	check '$events | waits | map(select(.waker.comm == "stall" and .comm == "cat"))[] |
 		time_of(.cause == "kernel") | accounts_for(300 | us)'
 }
@@ -117,10 +112,10 @@ descendant_named() {
 		kill $!
 		stop events
 	EOF
-	skip_timing_under_sanitizers
 	check '$events | waits | map(select(.kind == "wakeup" and .comm == "sleeper" and .prio == 50)) |
 		(length | at_least(1)),
-		(.[].causes[0] | [.cause, .name] | is(["throttled", "rt_limit"]))'
+		(map(.causes[0] | [.cause, .name]) | unique | (any(. == ["throttled", "rt_limit"]) | is(true)),
+			timing(length | is(1)))'
 }
 
 @test "a pause of the virtual machine is stolen time, and not the running task's doing" {

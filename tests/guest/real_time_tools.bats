@@ -113,10 +113,10 @@ throttled_in_every_view() {
 	EOF
 	report overrun.cap --view threads --format json >overrun.json
 	report yield.cap --view threads --format json >yield.json
-	skip_timing_under_sanitizers
-	check '$overrun.threads[] | select(.tid == $victim.tid).throttled_ns | accounts_for($victim.delay_ns)'
+	check '$overrun.threads[] | select(.tid == $victim.tid).throttled_ns |
+		at_least($victim.delay_ns / 2), accounts_for($victim.delay_ns)'
 	check '$yield.threads | max_by(.voluntary_switches) | (.voluntary_switches | at_least(900)),
-		(.asleep_ns | at_least(900 | ms)), (.preempted_ns + .throttled_ns | below(10 | ms))'
+		timing((.asleep_ns | at_least(900 | ms)), (.preempted_ns + .throttled_ns | below(10 | ms)))'
 }
 
 @test "each quota of cgroup v1 has its name, its row and its remedy" {
@@ -140,7 +140,6 @@ throttled_in_every_view() {
 	report run.cap --view culprits >table.txt
 	check '$screen, $saved, $table | mentions("CPU quota of /web"), mentions("CPU quota of /db"),
 		mentions("(cpu.cfs_quota_us, now 20 ms in every 100 ms)")'
-	skip_timing_under_sanitizers
 	check '["/web", $web_ns], ["/db", $db_ns] | . as [$group, $truth] | $culprits.culprits |
 		map(select(.cause == "throttled" and .cgroup == $group)) | only.throttled_ns |
 		accounts_for($truth)'

@@ -29,7 +29,6 @@ load guest
 	check '$culprits.culprits[0] | [.tid, .victims[0].tid] | is([$victim.hog_tid, $victim.tid])'
 	check '$saved.capture.filter | is("process \($victim.tid)")'
 	check '$saved | wait_count | is($victim_switches)'
-	skip_timing_under_sanitizers
 	check '$saved.wakeup.max_ns | agrees_with($victim.wait_ns)'
 }
 

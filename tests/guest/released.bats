@@ -79,21 +79,22 @@ metrics() {
 	check '$top | mentions("task hog")'
 	check '$reader | records | (waits | length) as $read | last | [.produced, .lost] | is([$read, 0])'
 
-	skip_timing_under_sanitizers
 	check '$hist.wakeup.max_ns, $page["recent_max_seconds{kind=\"wakeup\"}"] * 1e9 |
 		agrees_with($victim.wait_ns)'
 	check '$page["outlier_delay_seconds_total{cause=\"task\"}"] * 1e9 | accounts_for($victim.wait_ns)'
 	check '$events, $alerts, $old_events, $new_events, $old_spike, $new_spike, $old_dump, $new_dump |
 		wakeups_of($victim.tid) | max_by(.wait_ns) | (.wait_ns | agrees_with($victim.wait_ns)), adds_up,
+		(.causes[0].tid | is($victim.hog_tid)),
 		(time_of(.cause == "task" and .tid == $victim.hog_tid) | accounts_for($victim.wait_ns))'
 	check '$reader | records | waits | map(select(.tid == $victim.tid)) | max_by(.delay_ns) |
 		(.delay_ns | agrees_with($victim.wait_ns)), (.culprit_tid | is($victim.hog_tid))'
 	check '$new_hist.wakeup | [.count, .max_ns] | is($old_hist.wakeup | [.count, .max_ns])'
 	check '$old_threads, $new_threads | .threads | map(select(.tid == $victim.tid)) | only |
 		.holders[0] | (.tid | is($victim.hog_tid)), (.ns | accounts_for($victim.wait_ns))'
-	check '$old_profile, $new_profile | [nodes_of("hog").self_ns] | add | near($victim.wait_ns; 3 | ms)'
-	check '$doctor.self_test | (map(.result) | is([range(6) | "agrees"])),
-		(.[] | .victim_ns as $truth | .delay_ns | accounts_for($truth))'
+	check '$old_profile, $new_profile | [nodes_of("hog").self_ns] | add |
+		at_least(1), timing(near($victim.wait_ns; 3 | ms))'
+	check '$doctor.self_test | (length | is(6)), timing(.[].result | is("agrees")),
+		timing(.[] | .victim_ns as $truth | .delay_ns | accounts_for($truth))'
 }
 
 @test "in a crowd, the released readers add up merged causes and count thinned outliers as lost" {
@@ -122,9 +123,8 @@ metrics() {
 	check '$page.lost_records_total | at_least(1)'
 	check '$top | mentions("task hog")'
 
-	skip_timing_under_sanitizers
 	check '$events, $old_events, $new_events, $old_dump, $new_dump | wait_of($victim) |
-		explains($victim), (time_of(.tid == $victim.hog_tid) | accounts_for(30 | ms)),
+		explains($victim), (time_of(.tid == $victim.hog_tid) | at_least(1), accounts_for(30 | ms)),
 		(time_of(.comm == "crowd") | at_least(1 | ms))'
 	check '$old_culprits, $new_culprits | .culprits | any(.comm == "hog"), any(.comm == "crowd")'
 	check '$page["recent_max_seconds{kind=\"preempted\"}"] * 1e9 | accounts_for($victim.delay_ns)'

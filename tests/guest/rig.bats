@@ -44,9 +44,9 @@ load guest
 			latmon-load wait --time ${us}us --cpu 1 --prio 10 --off-tick --peer-cpu 0 >>remote.jsonl
 		done
 	EOF
-	skip_timing_under_sanitizers
 	check '$local, $remote | [., [100, 5000, 50000]] | transpose[] |
-		(.[1] | us) as $asked | .[0].wait_ns | between($asked; $asked + (10 | us))'
+		(.[1] | us) as $asked | .[0].wait_ns | at_least($asked),
+		timing(between($asked; $asked + (10 | us)))'
 }
 
 @test "each kind of stall has its length and its CPU" {
@@ -62,8 +62,7 @@ load guest
 	check '$stalls | length | is(5)'
 	check '$stalls[].cpu | is(1)'
 	check '$interrupts | test(": +0 +1 ")'
-	skip_timing_under_sanitizers
-	check '$stalls[] | .end_ns - .start_ns | near(5 | ms; 10 | us)'
+	check '$stalls[] | .end_ns - .start_ns | timing(near(5 | ms; 10 | us))'
 }
 
 @test "stalls hold up a periodic task as cyclictest sees it" {
@@ -79,6 +78,6 @@ load guest
 			wait $!
 		done
 	EOF
-	skip_timing_under_sanitizers
-	check '$irqs_off, $preempt_off, $irq, $irq_work | .thread["0"].max | between(4500; 4800)'
+	check '$irqs_off, $preempt_off, $irq, $irq_work | .thread["0"].max | at_least(4000),
+		timing(between(4500; 4800))'
 }

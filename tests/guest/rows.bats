@@ -34,7 +34,6 @@ load guest
 		(.name | mentions("0123456789ab"), (length | below(30)))'
 	check '$hist | wait_count as $total | .per_task, .per_cgroup | map(wait_count) | add |
 		is($total)'
-	skip_timing_under_sanitizers
 	check '$hist.per_task[] | select(.tid == $boxed.tid) | .timer_delay.max_ns |
 		accounts_for($boxed.max_late_ns)'
 }

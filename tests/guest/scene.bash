@@ -54,6 +54,15 @@ scan_for_leaks() {
 	! grep . $kmemleak >&2
 }
 
+# That also empties KASAN's quarantine.
+shrink_slabs() {
+	local shrink
+
+	for shrink in /sys/kernel/slab/*/shrink; do
+		[[ -L ${shrink%/*} ]] || echo 1 >"$shrink"
+	done
+}
+
 # Let real-time tasks keep their CPUs. From 6.12 the fair server can otherwise cut in at any time.
 lift_rt_limit() {
 	local runtime

@@ -30,13 +30,12 @@ load guest
 	check '$trace | is_valid_trace, ([.traceEvents[] | select(.cat == "scope")] | length | is(1200))'
 	check '$processes | (.unended | is(2)), (.shapes | map(.rows[0].count) | is([2, 1])),
 		(.shapes[].rows[].unknown.sum_ns | is(0))'
-	skip_timing_under_sanitizers
-	check '$quiet.shapes[0].rows | (.[1].running.p50_ns | agrees_with(100 | us)),
+	check '$quiet.shapes[0].rows | timing((.[1].running.p50_ns | agrees_with(100 | us)),
 		(.[2].asleep.p50_ns | near(800 | us; 30 | us)), (.[3].since_important.p99_ns | below(5 | us)),
-		(.[0].total.p99_ns | below(1200 | us))'
+		(.[0].total.p99_ns | below(1200 | us)))'
 	check '$quiet.shapes[0].rows[0].total as $calm | $hogged.shapes[0].rows[0] |
-		(.total.p50_ns, .total.p90_ns | near($calm.p50_ns; $calm.p50_ns * 0.032)),
+		timing(.total.p50_ns, .total.p90_ns | near($calm.p50_ns; $calm.p50_ns * 0.032)),
 		(.total.p99_ns, .waiting.p99_ns | at_least(9 | ms)),
 		(.total.max_ns | agrees_with($own.slowest_us | us)),
-		(.waiting.sum_ns as $waited | .holders[0] | (.comm | is("hog")), .ns > 0.95 * $waited)'
+		(.waiting.sum_ns as $waited | .holders[0] | (.comm | is("hog")), timing(.ns > 0.95 * $waited))'
 }

@@ -75,13 +75,13 @@ parse() {
 	check '[$after, $stalled | .captures_total, .failed_captures_total] | is([0, 0, 1, 0])'
 	check '$after | to_entries[] | select(.key | test("_(total|bucket|sum|count)")) |
 		.key as $key | .value | below($stalled[$key] + 1), at_least($before[$key] // 0)'
-	skip_timing_under_sanitizers
 	# The victim's 300 waits are more than its ring holds.
-	check '$after | (.lost_records_total | is(0)), (.["outliers_total{kind=\"wakeup\"}"] | between(300; 310)),
-		(.["outlier_delay_seconds_total{cause=\"task\"}"] | between(300 * (280 | us); 310 * $victim.wait_ns))'
+	check '$after | timing((.lost_records_total | is(0)), (.["outliers_total{kind=\"wakeup\"}"] | between(300; 310))),
+		(.["outlier_delay_seconds_total{cause=\"task\"}"] | at_least(1),
+			timing(between(300 * (280 | us); 310 * $victim.wait_ns)))'
 	check '$after | def le($bound): .["wait_seconds_bucket{kind=\"wakeup\",le=\"\($bound)\"}"];
-		le("+Inf") - le("0.000196607") | between(300; 310)'
-	check '$stalled.missed_ticks_total - $after.missed_ticks_total | between(2; 3)'
+		le("+Inf") - le("0.000196607") | at_least(300), timing(between(300; 310))'
+	check '$stalled.missed_ticks_total - $after.missed_ticks_total | timing(between(2; 3))'
 	report captures/*.latmon --view events --json >events.jsonl
 	check '$events | wakeups_of($spike.tid) | max_by(.delay_ns) |
 		(.delay_ns | agrees_with($spike.wait_ns)), (.causes[0].tid | is($spike.hog_tid))'

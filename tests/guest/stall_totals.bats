@@ -42,8 +42,7 @@ check_pressure() {
 @test "many reclaims that are no outliers add up to memory.pressure" {
 	squeeze --kind file --count 128
 	check '$hist.stall.count | at_least(200)'
-	skip_timing_under_sanitizers
-	check '$events | stalls | is([])'
+	check '$events | stalls | timing(is([]))'
 	check_pressure
 }
 

@@ -49,18 +49,16 @@ load guest
 		(.["longest_unfinished_stall_seconds{reason=\"frozen\"}"] | at_least(2000 | ms))'
 	check '$diff.new_culprits | any(.cause == "lock" and .name == "logger")'
 
-	skip_timing_under_sanitizers
-	local close='def close($ns): near($ns; $ns / 50 + (50 | us));'
-
-	check "$close"'def stalled($group; $reason):
+	check 'def stalled($group; $reason):
 		$after["cgroup_stalled_seconds_total{cgroup=\"\($group)\",name=\"\($group)\",reason=\"\($reason)\"}"];
-		(stalled("/locked"; "lock") | close($inversion.delay_ns)), (stalled("/reading"; "io") | close($disk.delay_ns)),
-		(stalled("/ice"; "frozen") | close($frozen.delay_ns))'
-	check "$close"'$culprits.stall_culprits |
-		(map(select(.cause == "lock" and .comm == "logger")) | only | .ns | close($inversion.delay_ns)),
-		(map(select(.cause == "io" and .syscall == "pread64")) | only | .ns | close($disk.delay_ns)),
-		(map(select(.cause == "frozen" and .cgroup == "/ice")) | only | .ns | close($frozen.delay_ns))'
-	check "$close"'$summary.stalled_tasks | map(select(.tid == $inversion.tid)) | only | .stall_ns.lock | close($inversion.delay_ns)'
-	check "$close"'$trace.traceEvents | map(select(.tid == $inversion.tid and (.name | startswith("stall: lock held by logger")))) |
-		only | .dur * 1000 | close($inversion.delay_ns)'
+		(stalled("/locked"; "lock"), stalled("/reading"; "io"), stalled("/ice"; "frozen") | at_least(1 | ms)),
+		(stalled("/locked"; "lock") | accounts_for($inversion.delay_ns)), (stalled("/reading"; "io") | accounts_for($disk.delay_ns)),
+		(stalled("/ice"; "frozen") | accounts_for($frozen.delay_ns))'
+	check '$culprits.stall_culprits |
+		(map(select(.cause == "lock" and .comm == "logger")) | only | .ns | accounts_for($inversion.delay_ns)),
+		(map(select(.cause == "io" and .syscall == "pread64")) | only | .ns | accounts_for($disk.delay_ns)),
+		(map(select(.cause == "frozen" and .cgroup == "/ice")) | only | .ns | accounts_for($frozen.delay_ns))'
+	check '$summary.stalled_tasks | map(select(.tid == $inversion.tid)) | only | .stall_ns.lock | accounts_for($inversion.delay_ns)'
+	check '$trace.traceEvents | map(select(.tid == $inversion.tid and (.name | startswith("stall: lock held by logger")))) |
+		only | .dur * 1000 | accounts_for($inversion.delay_ns)'
 }

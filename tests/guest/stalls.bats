@@ -30,7 +30,7 @@ is_inversion() {
 			([.reason, .syscall, .holder.tid] | is(["lock", "futex", $victim.holder_tid])),
 			(.causes[0] | ([.cause, .tid, .via] | is(["task", $victim.hog_tid, [$victim.holder_tid]])),
 				(.ns | accounts_for(20 | ms))),
-			(time_of(.cause == "lock" and .tid == $victim.holder_tid) | near(1 | ms; 150 | us))'
+			(time_of(.cause == "lock" and .tid == $victim.holder_tid) | at_least(1), timing(near(1 | ms; 150 | us)))'
 	done
 }
 
@@ -42,7 +42,6 @@ is_inversion() {
 		shared inversion --work 1ms --time 20ms --kind shared
 	EOF
 	check '$events | stall_of($plain) | functions | mentions("futex_wait"), mentions("control_loop")'
-	skip_timing_under_sanitizers
 	is_inversion plain robust shared
 }
 
@@ -55,7 +54,6 @@ is_inversion() {
 			>events.jsonl
 	EOF
 	check '$inside.holder_tid | below(20)'
-	skip_timing_under_sanitizers
 	is_inversion inside
 }
 
@@ -66,7 +64,6 @@ is_inversion() {
 		(time_of(.tid == $victim.hog_tid) | is(0)),
 		(.causes[0] | ([.cause, .tid, .via] | is(["lock", $victim.holder_tid, []])),
 			(functions | mentions("format_log")))'
-	skip_timing_under_sanitizers
 	check '$events | stall_of($victim) | explains($victim), (.causes[0].ns | accounts_for(20 | ms))'
 }
 
@@ -84,7 +81,6 @@ is_inversion() {
 				is(["lock", $second.second_tid, [$second.holder_tid]]))),
 		(stall_of($nap).causes[0] | [.cause, .syscall, .tid] |
 			is(["sleep", "clock_nanosleep", $nap.holder_tid]))'
-	skip_timing_under_sanitizers
 	check '$disk, $second, $nap | . as $victim | $events | stall_of($victim) | explains($victim),
 		(.causes[0].ns | accounts_for($victim.holder_waited_ns))'
 }
@@ -93,16 +89,14 @@ is_inversion() {
 	play_each --cpus 1 <<<'victim convoy --kind sleep --time 10ms --count 3 --work 1ms'
 	check '$events | stall_of($victim) | (.holder.tid | is($victim.holder_tid)),
 		([.causes[:2][] | [.cause, .tid]] | is([["sleep", $victim.holder_tid], ["lock", null]]))'
-	skip_timing_under_sanitizers
 	check '$events | stall_of($victim) | explains($victim),
-		(.causes[0].ns | accounts_for($victim.holder_waited_ns)), (.causes[1].ns | near(3 | ms; 300 | us))'
+		(.causes[0].ns | accounts_for($victim.holder_waited_ns)), (.causes[1].ns | timing(near(3 | ms; 300 | us)))'
 }
 
 @test "a lock that times out has the holder that still owns it" {
 	play_each --cpus 1 <<<'victim timeout --time 10ms'
 	check '$events | stall_of($victim) | (.holder.tid | is($victim.holder_tid)),
 		(.causes[0].cause | is("sleep"))'
-	skip_timing_under_sanitizers
 	check '$events | stall_of($victim) | explains($victim)'
 }
 
@@ -116,7 +110,6 @@ is_inversion() {
 		([.reason, .syscall, .holder.tid] | is(["lock", "mmap", $victim.holder_tid])), adds_up'
 	check '$events | (stall_of($writer).causes[0] | [.cause, .tid] | is(["lock", $writer.holder_tid])),
 		(stall_of($reader).causes[0] | [.cause, .tid] | is(["lock", null]))'
-	skip_timing_under_sanitizers
 	check '$writer, $reader | . as $victim | $events | stall_of($victim) | explains($victim)'
 }
 
@@ -136,7 +129,6 @@ is_inversion() {
 			(functions | mentions("blkdev_read_iter"))),
 		(stall_of($toucher) | ([.reason, .syscall, .causes[0].cause] | is(["fault", null, "fault"])),
 			(functions | mentions("filemap_fault"), mentions("look_up_table")))'
-	skip_timing_under_sanitizers
 	check '$reader, $toucher | . as $victim | $events | stall_of($victim) | explains($victim)'
 }
 
@@ -150,7 +142,6 @@ is_inversion() {
 	check '$events | stalls | map(select(.tid == $idle.tid and .reason == "frozen")) | is([])'
 	check '$busy, $timer | . as $victim | $events | stall_of($victim) |
 		[.reason, .causes[0].cause, .causes[0].cgroup] | is(["frozen", "frozen", "/ice"])'
-	skip_timing_under_sanitizers
 	check '$busy, $timer | . as $victim | $events | stall_of($victim) | explains($victim)'
 }
 
@@ -173,7 +164,6 @@ is_inversion() {
 		wait $loop
 	EOF
 	check '$status | is(2)'
-	skip_timing_under_sanitizers
 	check '$hist.stall.max_ns | accounts_for($truth.thread["0"].max | us)'
 }
 

@@ -37,8 +37,7 @@ load guest
 	EOF
 	check '$ended.wakeup.max_ns | at_least(29 | ms)'
 	check '($clean.schema | is(1)), ($chatter | mentions("chatter"))'
-	skip_timing_under_sanitizers
-	check '$ended.wakeup.max_ns | at_least($victim.wait_ns - (20 | us))'
+	check '$ended.wakeup.max_ns | timing(at_least($victim.wait_ns - (20 | us)))'
 }
 
 @test "--duration ends the run on time, and --interval divides it" {

@@ -39,14 +39,13 @@ CALL='def call($name): .syscalls | map(select(.name == $name and .bits == 64)) |
 				is([["X", $scene.tid, "blocked", 1]]))))'
 	# A read that begins over 1 ms after the previous write has less than the threshold to wait.
 	check '$all, $saved | .slow_count | at_least(200 - $scene.hurried_reads)'
-	skip_timing_under_sanitizers
-	check '$all, $saved | .slow_count | at_least(200)'
+	check '$all, $saved | .slow_count | timing(at_least(200))'
 	check '[$trace.traceEvents[] | select(.name == "read").dur * 1000] | add |
-		near($scene.late_reads_ns; $scene.late_reads_ns / 100)'
+		timing(near($scene.late_reads_ns; $scene.late_reads_ns / 100))'
 	check "$CALL"'$all, $saved | call("read") |
-		(.no_switch | (.p90_ns | below(100 | us)), (.max_ns | below($scene.longest_early_read_ns))),
+		timing((.no_switch | (.p90_ns | below(100 | us)), (.max_ns | below($scene.longest_early_read_ns))),
 		(.blocked.p50_ns | near(5 | ms; 400 | us)),
-		(.blocked | .sum_ns, .asleep_ns | near($scene.late_reads_ns; $scene.late_reads_ns / 100))'
+		(.blocked | .sum_ns, .asleep_ns | near($scene.late_reads_ns; $scene.late_reads_ns / 100)))'
 }
 
 @test "long reads beside a spinner are preempted, and calls that were cut are counted" {
@@ -73,6 +72,5 @@ CALL='def call($name): .syscalls | map(select(.name == $name and .bits == 64)) |
 		(.waiting_ns | at_least($reader.elapsed_ns / 5)))'
 	check '$cut | [.unstarted, .unended, .in_progress] | is([1, 0, 1])'
 	# An exit counts at the task's last switch, which a slow kernel can put after the report.
-	skip_timing_under_sanitizers
-	check '$exits.unended | is(1)'
+	check '$exits.unended | timing(is(1))'
 }

@@ -27,10 +27,10 @@ load guest
 		load_test_module
 		start dump.txt cat /dev/latmon
 		stall irqs_off 5ms 0
-		stop_cat dump ^type=tick
+		stop_cat dump '^type=tick .* comm=stall '
 	EOF
-	skip_timing_under_sanitizers
-	check '$dump | records | ticks | only | (.missed | between(4; 5)), (.comm | is("stall"))'
+	check '$dump | records | ticks | timing(length | is(1)),
+		(map(select(.comm == "stall")) | max_by(.late_ns).missed | at_least(4), timing(between(4; 5)))'
 }
 
 @test "no task name breaks a line, the JSON or the terminal" {

@@ -56,10 +56,9 @@ SUMS='.threads[] | .wall_ns as $wall |
 		(waits | length | at_least(2), is([$trace.traceEvents[] | select(.args.type == "wait")] | length))'
 	check '$threads_csv | split("\r\n")[:-1] | map(split(",") | length) | is([21, 21, 21])'
 	check '$threads_text | mentions("waited behind right \($tids.right)")'
-	skip_timing_under_sanitizers
 	check '$threads.threads | ., reverse | .[1].tid as $other | .[0] |
-		(.preempted_ns / (.running_ns + .preempted_ns) | near(0.5; 0.02)),
-		(.holders[0] as $holder | ($holder.tid | is($other)), $holder.ns > 0.97 * .preempted_ns)'
+		(.preempted_ns / (.running_ns + .preempted_ns) | timing(near(0.5; 0.02))),
+		(.holders[0] as $holder | ($holder.tid | is($other)), timing($holder.ns > 0.97 * .preempted_ns))'
 }
 
 @test "a wait in another CPU's queue is charged to that CPU's holder" {
@@ -119,11 +118,10 @@ SUMS='.threads[] | .wall_ns as $wall |
 	check '$hgrm | [scan("\n +([0-9.]+) ([0-9.]+) +([0-9]+)") | map(tonumber)] |
 		(last | is([$hist.timer_delay.max_ns / 1000000, 1, $hist.timer_delay.count])),
 		(map(select(.[1] >= 0.5))[0][0] * 1000000 / $hist.timer_delay.p50_ns | near(1; 0.032))'
-	skip_timing_under_sanitizers
 	check 'def figure($title): capture("# \($title): (?<number>[0-9]+)").number | tonumber;
 		def rows: [scan("\n[0-9]+ ([0-9]+)")[] | tonumber];
 		($ours, $saved | figure("Total") == (rows | add)),
-		(($ours | figure("Total")) - ($real | figure("Total")) | between(0; 30)),
-		([$real, $ours | rows | index(max)] | .[0] - .[1] | between(0; 3)),
+		timing((($ours | figure("Total")) - ($real | figure("Total")) | between(0; 30)),
+			([$real, $ours | rows | index(max)] | .[0] - .[1] | between(0; 3))),
 		($saved | figure("Total") + figure("Histogram Overflows") | is($hist.timer_delay.count))'
 }

@@ -14,10 +14,11 @@ load guest
 		stall irqs_off 5ms 0
 		stop events hist
 	EOF
-	skip_timing_under_sanitizers
-	check '$events | ticks | only | (.missed | between(4; 5)), (.comm | is("stall")),
-		(.late_ns | between(4 | ms; 5020 | us)), (.time_ns - $stall.end_ns | between(0; 20 | us))'
-	check '$hist.tick | (.missed | between(4; 5)), (.max_ns | between(4 | ms; 5020 | us))'
+	check '$events | ticks | timing(length | is(1)), (map(select(.time_ns >= $stall.end_ns))[0] |
+		(.comm | is("stall")), (.missed | at_least(4)), timing((.missed | between(4; 5)),
+			(.late_ns | between(4 | ms; 5020 | us)), (.time_ns - $stall.end_ns | between(0; 20 | us))))'
+	check '$hist.tick | (.missed | at_least(4)),
+		timing((.missed | between(4; 5)), (.max_ns | between(4 | ms; 5020 | us)))'
 }
 
 @test "5 ms with only preemption off makes no tick late" {
@@ -29,8 +30,7 @@ load guest
 		stop hist
 	EOF
 	check '$hist.tick.count | at_least(5)'
-	skip_timing_under_sanitizers
-	check '$hist.tick | (.missed | is(0)), (.max_ns | below(500 | us))'
+	check '$hist.tick | timing((.missed | is(0)), (.max_ns | below(500 | us)))'
 }
 
 # bats test_tags=core

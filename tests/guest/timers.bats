@@ -21,10 +21,9 @@ load guest
 		wait $!
 	EOF
 	# On a slow kernel a stall does end that late, and cyclictest has a cycle without a sleep.
-	skip_timing_under_sanitizers
 	check '$cyclic.thread["0"] as $truth | $hist.per_task | map(select(.tid != .pid)) | only |
-		.timer_delay | (.count | is($truth.cycles)),
-		(.max_ns | at_least(3900 | us), near($truth.max; 10 | us))'
+		.timer_delay | timing(.count | is($truth.cycles)),
+		(.max_ns | at_least(3900 | us), timing(near($truth.max; 10 | us)))'
 }
 
 @test "a timer armed in the past, a clock step and timer slack invent no delay" {
@@ -47,4 +46,31 @@ load guest
 	check '$slack.max_late_ns | at_least(10 | ms)'
 	check '$events | wakeups_of($slack.tid) | map(select(.timer)) | (length | is(10)),
 		(.[].timer_late_ns | below(50 | us))'
+}
+
+# bats test_tags=core
+@test "times stay those of CLOCK_MONOTONIC when its rate and its source change" {
+	guest --cpus 1 <<-'EOF'
+		load_latmon
+		sources=/sys/devices/system/clocksource/clocksource0
+		first=$(<$sources/current_clocksource)
+		start events.jsonl latmon events --json --period 0 --comm wait
+		# A tick of 11,000 us makes the clock a tenth faster.
+		/boot/busybox adjtimex -q -t 11000
+		/boot/sleep 1
+		latmon-load wait --time 20ms --prio 10 >faster.json
+		# arm64 has only the one.
+		for source in $(<$sources/available_clocksource); do
+			echo "$source" >$sources/current_clocksource
+		done
+		/boot/busybox adjtimex -q -t 9000
+		/boot/sleep 1
+		latmon-load wait --time 20ms --prio 10 >other.json
+		echo "$first" >$sources/current_clocksource
+		/boot/sleep 1
+		latmon-load wait --time 20ms --prio 10 >slower.json
+		stop events
+	EOF
+	check '$faster, $other, $slower | (.delay_ns = .wait_ns) as $victim | $events | wait_of($victim) |
+		(.delay_ns | accounts_for($victim.delay_ns)), (.time_ns | near($victim.ran_ns; 200 | us))'
 }

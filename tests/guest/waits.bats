@@ -19,7 +19,6 @@ load guest
 		done
 	EOF
 	check '$runs | length | is(3)'
-	skip_timing_under_sanitizers
 	check '$runs[] | .victim as $victim | .hist.wakeup.max_ns | agrees_with($victim.wait_ns)'
 	check '$runs[] | .victim as $victim | .events | wakeups_of($victim.tid) |
 		map(select(.time_ns > $victim.ran_ns - $victim.wait_ns and .time_ns <= $victim.ran_ns)) |
@@ -39,9 +38,8 @@ load guest
 	EOF
 	check '$hist.wakeup | .count as $count | [.buckets[][2]] | add | is($count)'
 	check '$hist | wait_count | is($short_switches + $long_switches)'
-	skip_timing_under_sanitizers
-	check '$hist.wakeup | (.p90_ns | near($short.wait_ns; $short.wait_ns * 0.032 + (20 | us))),
-		(.p99_ns | near($long.wait_ns; $long.wait_ns * 0.032))'
+	check '$hist.wakeup | timing((.p90_ns | near($short.wait_ns; $short.wait_ns * 0.032 + (20 | us))),
+		(.p99_ns | near($long.wait_ns; $long.wait_ns * 0.032)))'
 }
 
 # bats test_tags=core
@@ -65,6 +63,7 @@ load guest
 @test "50,000 short threads with reused ids neither hide nor invent an outlier" {
 	guest --cpus 1 --timeout 200 <<-'EOF'
 		unreclaimable_kib() {
+			[[ ! -e /sys/kernel/debug/kmemleak ]] || shrink_slabs
 			awk '/^(SUnreclaim|VmallocUsed|Percpu):/ { sum += $2 } END { print sum }' /proc/meminfo
 		}
 		echo 1000 >/proc/sys/kernel/pid_max
@@ -81,11 +80,9 @@ load guest
 		stop events hist
 	EOF
 	check '$hist | (.wakeup.count | at_least(50000)), (.untracked | is(0))'
-	skip_timing_under_sanitizers
-	# KASAN's quarantine would count here too.
 	check '$after - $before | below(1024)'
 	# The hog delays whoever else wakes meanwhile, too.
-	check '$events | waits | .[].time_ns | near($victim.ran_ns; 10 | ms)'
+	check '$events | waits | .[].time_ns | timing(near($victim.ran_ns; 10 | ms))'
 	check '$events | wakeups_of($victim.tid) | only | .wait_ns | agrees_with($victim.wait_ns)'
 }
 
@@ -118,8 +115,7 @@ load guest
 	check '$subject.involuntary | at_least(20)'
 	check '$hist | wait_count | is($subject_switches)'
 	check '$hist.preempted.count | at_least($subject.involuntary)'
-	skip_timing_under_sanitizers
-	check '$hist.preempted.sum_ns | between(100 | ms; 200 | ms)'
+	check '$hist.preempted.sum_ns | timing(between(100 | ms; 200 | ms))'
 }
 
 @test "sleeps that a signal cancels are counted as the kernel counts them" {

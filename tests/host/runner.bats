@@ -20,6 +20,19 @@ count() {
 	[[ ${lines[-1]} == "1 passed, 1 failed" ]]
 }
 
+@test "under sanitizers timing checks are dropped and counted, and no others" {
+	local file=$BATS_TEST_TMPDIR/made_up.bats
+
+	printf '%s\n' "load $BATS_TEST_DIRNAME/../guest/guest" "ROOT=$BATS_TEST_DIRNAME/../.." \
+		"@test late { check '9e6 | at_least(1), agrees_with(1e6)'; check 'timing(false)'; }" \
+		"@test blamed { check 'timing(true), (1 | is(2))'; }" \
+		"@test absent { check 'null | agrees_with(1e6)'; }" >"$file"
+	run -1 env FILTER= KERNELS="debug 6.12-sanitized" "$BATS_TEST_DIRNAME/../run" "$file"
+	[[ ${lines[-1]} == "2 passed, 4 failed, 4 timing checks dropped" ]]
+	run -1 env FILTER= KERNELS=6.12 "$BATS_TEST_DIRNAME/../run" "$file"
+	[[ ${lines[-1]} == "0 passed, 3 failed" ]]
+}
+
 @test "too few results, a bad status and silence are failures" {
 	run -1 count 'echo 1..2; echo ok 1 a'
 	[[ ${lines[-1]} == "1 passed, 1 failed" ]]

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tasks that never sleep, and what interrupts them. */
 #include <err.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -22,6 +23,9 @@ void scene_interrupted(const struct settings *settings)
 	spin.time_ns += 30 * MS;
 	staller = start_actor(&role, arm_slow_timer, &stall);
 	sleep_for(SETTLE_NS);
+	/* It now waits out the spinner, which must not look like a real-time task's delay. */
+	if (sched_setscheduler(staller, SCHED_OTHER, &(struct sched_param){}))
+		err(1, "setting SCHED_OTHER");
 	scene_spinner(&spin);
 	stop_actor(staller);
 }

@@ -48,7 +48,7 @@ load ../guest/guest
 	check '$events[0].cpus | is("0-1")'
 }
 
-@test "outliers on an isolated CPU are explained with no interrupt and no thread there" {
+@test "waits on an isolated CPU are explained with no interrupt and no thread there" {
 	guest --append "isolcpus=1 irqaffinity=0" <<-'EOF'
 		irq_works() { /boot/awk '$1 == "IWI:" { print $3 }' /proc/interrupts; }
 		load_latmon
@@ -62,6 +62,7 @@ load ../guest/guest
 		stop events
 	EOF
 	check '$events | wait_of($victim) | explains($victim), (.causes[0].tid | is($victim.first))'
-	check '$irq_works | .[1] - .[0] | is(0)'
+	# Only a stall's stack needs one, and the victim has a stall as it makes its cgroup.
+	check '$irq_works | .[1] - .[0] | is($events | stalls | map(select(.unfinished | not)) | length)'
 	check '$allowed | is("0\n")'
 }

@@ -106,3 +106,19 @@ lost_as_much_as() {
 	check '$result.worst_cycle | (.delay_ns | at_least($fork | us)),
 		(time_of(.cause == "running") | between($fork / 2 | us; $fork * 1.1 | us))'
 }
+
+@test "a unit is still followed after systemd has restarted it" {
+	guest --systemd --cpus 1 --timeout 600 <<-'EOF'
+		. "$SOURCE/tests/slow/incidents.bash"
+		load_latmon
+		start_redis ''
+		start hist.json latmon hist --json --by process --cgroup redis.service
+		systemctl restart redis
+		systemctl show -P MainPID redis >second.json
+		await "$(<second.json)" grep -q '0100007F:18EB 0*:0000 0A' /proc/net/tcp
+		exec {redis}<>/dev/tcp/127.0.0.1/6379
+		requests 100 ping
+		stop hist
+	EOF
+	check '($second != $server), ($hist.per_process | map(select(.pid == $second)) | only | wait_count | at_least(100))'
+}

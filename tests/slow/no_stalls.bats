@@ -6,10 +6,6 @@
 load ../guest/guest
 load ../guest/no_stalls
 
-setup_file() {
-	"$ROOT/scripts/deps" slow
-}
-
 # two_minutes SCENE [COMMAND]
 two_minutes() {
 	with_servers --timeout 900 <<<"$1; observe 60 ${2:-}"

@@ -50,6 +50,34 @@ load ../guest/guest
 		(map(select(.type == "cycle").causes[0].tid) | unique | is([$hog.tid]))'
 }
 
+@test "latmon-top calls JACK on time beside ordinary load, and late beside a hog" {
+	guest --cpus 1 --shift 2 --timeout 600 <<-'EOF'
+		. "$SOURCE/tests/guest/top.bash"
+		load_latmon
+		lift_rt_limit
+		JACK_NO_AUDIO_RESERVATION=1 jackd -R -P 70 -d dummy -r 48000 -p 256 >jack.txt 2>&1 &
+		await $! grep -q self-connect-mode jack.txt
+		hold hog sleeper --name hog --prio 90 --work 12ms --period 100ms --count 10
+		open_terminal 80 24
+		start_background_load
+		run_top
+		see 'all [1-9]'
+		grep -c XRun jack.txt >before.json || true
+		reset_top
+		see 'all 5\.'
+		keep_whole healthy
+		grep -c XRun jack.txt >between.json || true
+		reset_top
+		play hog
+		await_frame
+		keep_whole hogged
+		grep -c XRun jack.txt >after.json
+	EOF
+	check '($between | is($before)), ($healthy | test("ON TIME  jackd [0-9]+ \\(FIFO 70\\)"))'
+	check '($after > $between),
+		($hogged | test("LATE +jackd [0-9]+ \\(FIFO 70\\)"), test("Why +[0-9]+% task hog \($hog.tid) "))'
+}
+
 @test "noise's longest gap is oslat's" {
 	guest --cpus 1 --shift 3 --timeout 600 <<-'EOF'
 		load_latmon

@@ -180,6 +180,9 @@ int main(int argc, char **argv)
 				      .rounds = parse_number(argv[2]) };
 	else
 		errx(1, "usage, in a test guest: latmon-stress monitors SECONDS|loads COUNT SEED");
+	/* A chain of holders can take minutes to come up, so a short run does not wait for one. */
+	if (plan.length_ns && plan.length_ns < 60 * SECOND)
+		plan.activities = CHAINS;
 	seed_random(parse_number(argv[3]));
 	board = shared_memory(sizeof(*board));
 	board->cpus = sysconf(_SC_NPROCESSORS_ONLN);

@@ -4,14 +4,10 @@
 # The kernel's own caches and tables grow a little with use, whatever the module does.
 MARGIN_KIB=2048
 
-# In KiB. Shrinking a cache also empties KASAN's quarantine of it.
+# In KiB.
 kernel_memory() {
-	local shrink
-
 	echo 3 >/proc/sys/vm/drop_caches
-	for shrink in /sys/kernel/slab/*/shrink; do
-		[[ -L ${shrink%/*} ]] || echo 1 >"$shrink"
-	done
+	shrink_slabs
 	awk '/^(SUnreclaim|VmallocUsed|Percpu):/ { kib += $2 } END { print kib }' /proc/meminfo
 }
 

@@ -11,6 +11,10 @@ export LATMON_VM_THREADS=${LATMON_VM_THREADS:-multi}
 
 # stress TIMEOUT <<EOF: the timeout is for hangs.
 stress() {
+	local checks=()
+
+	# KFENCE also finds reads, but samples too few allocations to be of use in a short test.
+	[[ $KERNEL != *-sanitized ]] || checks=(--append kfence.sample_interval=10)
 	set -o pipefail
 	{
 		# Short grace periods leave a late reader of freed memory less time to get away.
@@ -20,7 +24,7 @@ stress() {
 		# Sending that to the console is a lock inversion of its own, which ends lockdep's work.
 		echo 'echo 4 >/proc/sys/kernel/printk'
 		cat
-	} | guest --clock parallel --cpus 3 --timeout "$1" |
+	} | guest --clock parallel --cpus 3 --timeout "$1" "${checks[@]}" |
 		sed -u "s/^/# $KERNEL: /" >&"${PROGRESS_FD:-3}"
 }
 
