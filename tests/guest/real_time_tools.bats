@@ -145,39 +145,51 @@ throttled_in_every_view() {
 		accounts_for($truth)'
 }
 
-@test "a nice level that counts for nothing gets a remedy, and one that counts gets none" {
-	guest --cpus 1 <<-'EOF'
+# compete NAME COMMAND..., for scenes: a spinner beside a hog at nice 19 that the command starts.
+COMPETE='compete() {
+	"${@:2}" nice -n 19 latmon-load hog ${cgroup:+--cgroup $cgroup} &
+	local hog=$!
+	await $hog grep -qx hog /proc/$hog/comm
+	start "$1_live.txt" latmon events --threshold 500us --kind preempted
+	start "$1_top.txt" latmon-top -b -d 3600 --view culprits
+	latmon record -o "$1.cap" --threshold 500us -- latmon-load spinner --time 400ms >/dev/null
+	stop "$1_top" "$1_live"
+	kill $hog
+}'
+
+@test "a nice level in another session gets a remedy only while autogroup is on" {
+	[[ $KERNEL != 6.12-rt ]] || skip "Debian's 6.12-rt is built without autogroup"
+	guest --cpus 1 <<-EOF
+		$COMPETE
 		load_latmon
-		# compete NAME COMMAND...: a spinner beside a hog at nice 19 that the command starts.
-		compete() {
-			"${@:2}" nice -n 19 latmon-load hog ${cgroup:+--cgroup $cgroup} &
-			local hog=$!
-			await $hog grep -qx hog /proc/$hog/comm
-			start "$1_live.txt" latmon events --threshold 500us --kind preempted
-			start "$1_top.txt" latmon-top -b -d 3600 --view culprits
-			latmon record -o "$1.cap" --threshold 500us -- latmon-load spinner --time 400ms >/dev/null
-			stop "$1_top" "$1_live"
-			kill $hog
-		}
-		cgroup=
 		echo 1 >/proc/sys/kernel/sched_autogroup_enabled
 		compete session setsid
 		compete same env
 		echo 0 >/proc/sys/kernel/sched_autogroup_enabled
 		compete disabled setsid
+	EOF
+	for name in session same disabled; do
+		report $name.cap >$name.txt
+	done
+	report session.cap --format html >page.txt
+	check '$session, $session_live, $session_top | test("with autogroup.*/proc/[0-9]+/autogroup"; "p")'
+	check '$page | mentions("with autogroup")'
+	check '$same, $same_live, $disabled, $disabled_live | mentions("(nice 19"), (contains("remedy") | not)'
+}
+
+@test "a nice level in another cgroup gets a remedy only under the cpu controller" {
+	guest --cpus 1 <<-EOF
+		$COMPETE
+		load_latmon
 		mkdir /sys/fs/cgroup/batch
 		cgroup=batch
 		compete no_controller env
 		echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
 		compete weights env
 	EOF
-	for name in session same disabled no_controller weights; do
+	for name in no_controller weights; do
 		report $name.cap >$name.txt
 	done
-	report session.cap --format html >page.txt
-	check '$session, $session_live, $session_top | test("with autogroup.*/proc/[0-9]+/autogroup"; "p")'
-	check '$page | mentions("with autogroup")'
 	check '$weights, $weights_live, $weights_top | test("cpu.weight.*/batch"; "p")'
-	check '$same, $same_live, $disabled, $disabled_live, $no_controller, $no_controller_live |
-		mentions("(nice 19"), (contains("remedy") | not)'
+	check '$no_controller, $no_controller_live | mentions("(nice 19"), (contains("remedy") | not)'
 }

@@ -120,7 +120,7 @@ events_of() {
 		(echo 0 >\$slow/cgroup.procs && exec dd if=/proc/\$stuck/mem bs=1 count=1 skip="\$(</tmp/at)" &>/dev/null) &
 		await \$! grep -qs access_remote_vm /proc/\$!/stack
 		kill -CONT \$stuck
-		await \$stuck sleeps_in \$stuck 'rwsem|mmap'
+		await \$stuck sleeps_in \$stuck 'rwsem|mmap|rt_mutex'
 		cat /proc/\$stuck/maps >/dev/null &
 		await \$! grep -qs 'm_start\|lock_next_vma' /proc/\$!/stack
 		start record.txt latmon record -o plain.cap
