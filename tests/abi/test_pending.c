@@ -195,15 +195,18 @@ TEST(a_late_thread_thins_ordinary_outliers_before_any_goes_without_causes)
 	set_policy(victim, SCHED_OTHER, 0);
 	set_priority(0);
 	start(monitor);
-	/* More than can be pending, and fewer than the CPU's exact history holds. */
-	for (int i = 0; i < 600; i++)
+	/*
+	 * More than can be pending, and fewer than the CPU's exact history holds. On PREEMPT_RT a wakeup
+	 * can take four switches, since the victim runs into the pipe's locks.
+	 */
+	for (int i = 0; i < 400; i++)
 		delay_victim(0);
 	set_policy(module_thread(), SCHED_OTHER, 0);
 	stop(monitor);
 	ring = map_ring(0);
 	read_in_order(ring, &reading);
 	assert_int_equal(reading.unexplained, 0);
-	assert_in_range(reading.waits, 100, 600);
+	assert_in_range(reading.waits, 100, 400);
 	assert_int_equal(reading.records + ring.header->thinned, ring.header->produced);
 	assert_int_equal(reading.worst.wait_ns,
 			 snapshot_stats()->hist[LATMON_SERIES_WAKEUP].max_ns);
