@@ -4,9 +4,9 @@
  * This process keeps that CPU, so the module's thread runs only while it sleeps.
  */
 #include <poll.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
-#include <sys/wait.h>
 
 #include "abi.h"
 
@@ -254,25 +254,32 @@ TEST(a_ring_that_nobody_reads_has_room_for_the_worst)
 	assert_int_equal(reading.thinned, ring.header->lost);
 }
 
-/* They run once each, in the order of their waking, when this process sleeps. */
+static void *await_gate(void *gate)
+{
+	char byte;
+
+	return read(*(const int *)gate, &byte, 1) ? gate : NULL;
+}
+
+/*
+ * They run once each, in the order of their waking, when this thread sleeps. Under the sanitizers
+ * processes would take so long to exit that the samples of their waiting would fill the ring.
+ */
 static void wake_crowd_at_once(void)
 {
+	static pthread_t crowd[CROWD];
 	int gate[2];
-	char byte;
 
 	assert_ok(pipe(gate));
 	for (int i = 0; i < CROWD; i++) {
-		if (!fork()) {
-			close(gate[1]);
-			_exit(read(gate[0], &byte, 1));
-		}
+		assert_int_equal(pthread_create(&crowd[i], NULL, await_gate, gate), 0);
 		sched_yield();
 	}
 	start(monitor);
 	close(gate[1]);
+	for (int i = CROWD - 1; i >= 0; i--)
+		assert_int_equal(pthread_join(crowd[i], NULL), 0);
 	close(gate[0]);
-	for (int i = 0; i < CROWD; i++)
-		assert_return_code(wait(NULL), errno);
 }
 
 TEST(of_a_crowd_woken_at_once_the_worst_is_explained_and_all_waiting_is_accounted_for)

@@ -60,7 +60,7 @@ TOP_TIME='def top_time($row; $nth): split("\n") | map(select(test($row))) | only
 				latmon-load hog --cgroup of$tasks >/dev/null &
 				hogs+=($!)
 			done
-			/boot/sleep 1.5
+			until /boot/sleep 1.5 && grep -Eq '^throttled_usec [0-9]{6}' /sys/fs/cgroup/of$tasks/cpu.stat; do :; done
 			# If the last exit spent the quota, cpu.stat would count time in which nobody waits.
 			echo max >/sys/fs/cgroup/of$tasks/cpu.max
 			kill "${hogs[@]}"

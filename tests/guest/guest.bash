@@ -10,9 +10,14 @@ export KERNEL=${KERNEL:-6.12}
 # guest [OPTION]... <<'EOF': play the scene on standard input, with the functions of scene.bash.
 # The options are those of tests/vm/run, and the clock is icount unless they say otherwise.
 guest() {
+	local scene
+
+	scene=$(cat)
+	# kmemleak finds nothing until it is told to scan, and doubles the time that a fork takes.
+	[[ $KERNEL != debug || $scene == *scan_for_leaks* ]] || set -- --append kmemleak=off "$@"
 	cd "$BATS_TEST_TMPDIR" || return
 	"$ROOT/tests/vm/run" --kernel "$KERNEL" --clock icount --out . "$@" -- \
-		bash -c ". tests/guest/scene.bash; ${PREEMPT:+preempt_model $PREEMPT;} $(cat)"
+		bash -c ". tests/guest/scene.bash; ${PREEMPT:+preempt_model $PREEMPT;} $scene"
 }
 
 # report FILE [OPTION]...: run "latmon report" here, on a capture that the scene wrote.

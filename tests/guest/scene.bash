@@ -11,6 +11,8 @@ trap 'echo "scene: status $? from: $BASH_COMMAND" >&2' ERR
 SOURCE=$PWD
 cd "$OUT"
 declare -A pid
+# Nothing ever comes from this pipe.
+exec {silent}<> <(:)
 
 # load_latmon [PARAMETER]...
 load_latmon() {
@@ -88,10 +90,11 @@ set_rt_limit() {
 }
 
 # await PID CONDITION...: wait until the condition holds, which it never will once PID is gone.
+# It pauses without a fork, which under the sanitizers would keep a CPU busy for longer than the pause.
 await() {
 	until "${@:2}"; do
 		kill -0 "$1" 2>/dev/null || "${@:2}" || return
-		/boot/sleep 0.01
+		read -rt 0.01 -u "$silent" || true
 	done
 }
 
