@@ -36,6 +36,8 @@ load guest
 		say debug populate 100000 key 1000
 		warm_up
 		say slowlog reset
+		# Periodic work that fell due in a command would be in its cycle, but not in the slow log.
+		say debug pause-cron 1
 		# Otherwise its child and its client take the CPU from it outside the command.
 		chrt --reset-on-fork -f -p 10 ${pid[redis]}
 		start seen.jsonl latmon cycles --json --deadline 2ms --tid ${pid[redis]}
