@@ -20,6 +20,9 @@ three_spikes() {
 		load_latmon
 		load_test_module
 		lift_rt_limit
+		# Or the kernel may fill the holes that the recorder leaves in its heap.
+		huge=/sys/kernel/mm/transparent_hugepage/enabled
+		[[ ! -e \$huge ]] || echo never >\$huge
 		hold busy hog --name busy --time 30ms
 		hold hogged wait --time 30ms --prio 10
 		start record.txt latmon record -o spikes --trigger 20ms --kind wakeup --period 10ms \
