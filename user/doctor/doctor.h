@@ -98,7 +98,8 @@ enum workload_kind {
  * else the machine or its host does. Times are CLOCK_MONOTONIC.
  */
 struct reference {
-	bool valid; /* the victim left its CPU exactly once, and the hog did hold it up */
+	bool valid;	/* the hog did hold the victim up */
+	bool disturbed; /* the victim left its CPU more than once */
 	uint32_t victim, hog;
 	uint32_t holder;	   /* 0 without a lock */
 	uint64_t begin_ns, end_ns; /* by the victim's clock: the wait lies within these */

@@ -203,7 +203,8 @@ static void finish_reference(const struct workload *load, struct reference *refe
 
 	*reference = load->reference;
 	reference->begin_ns = begins[load->kind];
-	reference->valid = in_order && load->switches == 1 &&
+	reference->disturbed = load->switches > 1;
+	reference->valid = in_order && load->switches &&
 			   load->slept == (load->kind != WORKLOAD_PREEMPTED) &&
 			   reference->least_ns >= LEAST_WAIT_NS;
 }
@@ -321,7 +322,15 @@ static uint64_t uncertainty(const struct reference *reference)
 static void count_round(struct trial *trial, const struct reference *reference,
 			const struct measurement *measured)
 {
-	trial->disagreement = self_test_compare(reference, measured);
+	const char *disagreement = self_test_compare(reference, measured);
+
+	/*
+	 * On one CPU the module's thread can preempt the victim at once, to explain its wait. The
+	 * bounds then still confirm a measurement, but cannot refute one.
+	 */
+	if (reference->disturbed && (disagreement || uncertainty(reference) >= THRESHOLD_NS))
+		return;
+	trial->disagreement = disagreement;
 	if (!trial->rounds++ || trial->disagreement ||
 	    uncertainty(reference) < uncertainty(&trial->reference)) {
 		trial->reference = *reference;
