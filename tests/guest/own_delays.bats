@@ -4,7 +4,12 @@
 
 load guest
 
+needs_slices() {
+	[[ $KERNEL != @(5.10|6.1|6.1-rt) ]] || skip "before 6.12 a tool cannot give way by a longer slice"
+}
+
 @test "no tool trips the gate on a healthy loop that shares its CPU" {
+	needs_slices
 	guest --cpus 1 <<-'EOF'
 		load_latmon
 		gate() {
@@ -24,6 +29,7 @@ load guest
 }
 
 @test "latmon-top on a terminal does not make an audio server late" {
+	needs_slices
 	guest --cpus 1 <<-'EOF'
 		. "$SOURCE/tests/guest/top.bash"
 		load_latmon
