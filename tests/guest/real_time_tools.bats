@@ -146,15 +146,18 @@ throttled_in_every_view() {
 }
 
 # compete NAME COMMAND..., for scenes: a spinner beside a hog at nice 19 that the command starts.
+# Both outlast latmon-top, which looks up their task groups when it draws.
 COMPETE='compete() {
 	"${@:2}" nice -n 19 latmon-load hog ${cgroup:+--cgroup $cgroup} &
 	local hog=$!
 	await $hog grep -qx hog /proc/$hog/comm
+	hold spinner spinner --time 400ms
 	start "$1_live.txt" latmon events --threshold 500us --kind preempted
 	start "$1_top.txt" latmon-top -b -d 3600 --view culprits
-	latmon record -o "$1.cap" --threshold 500us -- latmon-load spinner --time 400ms >/dev/null
-	stop "$1_top" "$1_live"
-	kill $hog
+	start record.txt latmon record -o "$1.cap" --threshold 500us -p ${pid[spinner]}
+	play spinner
+	stop record "$1_top" "$1_live"
+	kill -KILL $hog ${pid[spinner]}
 }'
 
 @test "a nice level in another session gets a remedy only while autogroup is on" {
