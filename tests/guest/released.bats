@@ -11,9 +11,9 @@ setup() {
 	[[ $KERNEL != *-arm64 ]] || skip "the release is built only for this machine"
 }
 
-# A scene in which latmon, latmon-top and ring-reader are the released ones.
+# scene [CPUS]: one in which latmon, latmon-top and ring-reader are the released ones.
 scene() {
-	guest --cpus 1 <<-EOF
+	guest --cpus "${1:-1}" <<-EOF
 		. "\$SOURCE/tests/guest/serve.bash"
 		. "\$SOURCE/tests/guest/netlink.bash"
 		cp /host${RELEASED@Q}/bin/* /run/bin
@@ -53,7 +53,10 @@ metrics() {
 		start top.txt latmon-top -b -d 3600 -w 160 --view culprits -p ${pid[victim]}
 		start reader.txt ring-reader
 		start dump.txt cat /dev/latmon
+		read -r _ before _ </proc/${pid[victim]}/schedstat
 		play victim
+		read -r _ after _ </proc/${pid[victim]}/schedstat
+		echo $((after - before)) >waited.json
 		await ${pid[flight]} compgen -G 'spikes/spike-*' >/dev/null
 		await ${pid[alerts]} grep -q hog alerts.jsonl
 		scrape page
@@ -61,7 +64,6 @@ metrics() {
 		echo ${pid[events]} >owner.json
 		stop hist events record flight serve top reader alerts
 		stop_cat dump "type=wait.* tid=${pid[victim]} "
-		latmon doctor --self-test --json >doctor.json || true
 	EOF
 	metrics page
 	by_both events run.latmon events
@@ -89,10 +91,19 @@ metrics() {
 	check '$reader | records | waits | map(select(.tid == $victim.tid)) | max_by(.delay_ns) |
 		(.delay_ns | agrees_with($victim.wait_ns)), (.culprit_tid | is($victim.hog_tid))'
 	check '$new_hist.wakeup | [.count, .max_ns] | is($old_hist.wakeup | [.count, .max_ns])'
+	# The victim also waits while its hog starts, which only the kernel's own sum has.
 	check '$old_threads, $new_threads | .threads | map(select(.tid == $victim.tid)) | only |
-		.holders[0] | (.tid | is($victim.hog_tid)), (.ns | accounts_for($victim.wait_ns))'
+		.holders[0] | (.tid | is($victim.hog_tid)),
+		(.ns | timing(between($victim.wait_ns - (50 | us); $waited + (50 | us))))'
 	check '$old_profile, $new_profile | [nodes_of("hog").self_ns] | add |
 		at_least(1), timing(near($victim.wait_ns; 3 | ms))'
+}
+
+# It gives up on an attempt in which the module's thread preempts the victim, as it can on one CPU.
+@test "the released self-test agrees" {
+	scene 2 <<-'EOF'
+		latmon doctor --self-test --json >doctor.json || true
+	EOF
 	check '$doctor.self_test | (length | is(6)), timing(.[].result | is("agrees")),
 		timing(.[] | .victim_ns as $truth | .delay_ns | accounts_for($truth))'
 }

@@ -122,7 +122,8 @@ events_of() {
 		kill -CONT \$stuck
 		await \$stuck sleeps_in \$stuck 'rwsem|mmap|rt_mutex'
 		cat /proc/\$stuck/maps >/dev/null &
-		await \$! grep -qs 'm_start\|lock_next_vma' /proc/\$!/stack
+		# Newer kernels read the maps without that lock.
+		await \$! grep -qs m_start /proc/\$!/stack && echo true >blocks.json || echo false >blocks.json
 		start record.txt latmon record -o plain.cap
 		/boot/sleep 2
 		play control
@@ -132,7 +133,7 @@ events_of() {
 	events_of plain plain.cap
 	is_named plain
 	check '$plain | map(select(.type == "stall" and .comm == "stuck" and .unfinished)) | only |
-		.stack[-1].function | is(null)'
+		.stack[-1].function == null | is($blocks)'
 }
 
 @test "nothing is read for names until a stall needs it, and never by serve" {
