@@ -20,6 +20,7 @@ struct slow_read {
 	pthread_t thread;
 	atomic_bool shared; /* of the thread and its starter, the second to let go frees it */
 	char *text;
+	int handle;
 	char path[64];
 };
 
@@ -37,10 +38,9 @@ int keep_if(bool wanted, int fd)
 	return -1;
 }
 
-int open_regular(int directory, const char *path, int flags, struct stat *status)
+/* Takes @handle, which is from O_PATH, or -1. */
+static int reopen_regular(int handle, struct stat *status)
 {
-	const char *below = directory == AT_FDCWD ? path : path + strspn(path, "/");
-	const int handle = openat(directory, below, O_PATH | O_CLOEXEC | flags);
 	int fd = -1;
 
 	if (handle < 0)
@@ -51,6 +51,13 @@ int open_regular(int directory, const char *path, int flags, struct stat *status
 			  O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	close(handle);
 	return fd;
+}
+
+int open_regular(int directory, const char *path, int flags, struct stat *status)
+{
+	const char *below = directory == AT_FDCWD ? path : path + strspn(path, "/");
+
+	return reopen_regular(openat(directory, below, O_PATH | O_CLOEXEC | flags), status);
 }
 
 int open_root_of(uint32_t tid)
@@ -88,6 +95,7 @@ static void let_go(struct slow_read *read)
 	if (atomic_exchange(&read->shared, false))
 		return;
 	free(read->text);
+	close_if_open(read->handle);
 	free(read);
 }
 
@@ -107,10 +115,20 @@ static void *run_read(void *context)
 	return NULL;
 }
 
-char *read_unless_stuck(struct slow_read **stuck, const char *path)
+static void *run_lookup(void *context)
+{
+	struct slow_read *read = context;
+
+	read->handle = open(read->path, O_PATH | O_CLOEXEC);
+	let_go(read);
+	return NULL;
+}
+
+/* Returns what @run has filled in, to free(); or NULL. */
+static struct slow_read *run_unless_stuck(struct slow_read **stuck, const char *path,
+					  void *(*run)(void *))
 {
 	struct slow_read *read;
-	char *text;
 
 	if (*stuck && !join_within((*stuck)->thread, 0))
 		return NULL;
@@ -119,18 +137,37 @@ char *read_unless_stuck(struct slow_read **stuck, const char *path)
 	*stuck = NULL;
 	read = xcalloc(1, sizeof(*read));
 	read->shared = true;
+	read->handle = -1;
 	snprintf(read->path, sizeof(read->path), "%s", path);
-	if (start_thread(&read->thread, run_read, read)) {
+	if (start_thread(&read->thread, run, read)) {
 		free(read);
 		return NULL;
 	}
-	if (!join_within(read->thread, STUCK_MS)) {
-		*stuck = read;
-		return NULL;
-	}
-	text = read->text;
+	if (join_within(read->thread, STUCK_MS))
+		return read;
+	*stuck = read;
+	return NULL;
+}
+
+char *read_unless_stuck(struct slow_read **stuck, const char *path)
+{
+	struct slow_read *read = run_unless_stuck(stuck, path, run_read);
+	char *text = read ? read->text : NULL;
+
 	free(read);
 	return text;
+}
+
+int open_unless_stuck(struct slow_read **stuck, const char *path, struct stat *status)
+{
+	struct slow_read *read = run_unless_stuck(stuck, path, run_lookup);
+	int fd;
+
+	if (!read)
+		return -1;
+	fd = reopen_regular(read->handle, status);
+	free(read);
+	return fd;
 }
 
 void slow_read_abandon(struct slow_read *read)

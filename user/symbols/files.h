@@ -37,6 +37,9 @@ struct slow_read;
  */
 char *read_unless_stuck(struct slow_read **stuck, const char *path);
 
+/* Likewise open_regular(), for a path whose lookup needs that lock. */
+int open_unless_stuck(struct slow_read **stuck, const char *path, struct stat *status);
+
 /* Takes NULL too. */
 void slow_read_abandon(struct slow_read *read);
 

@@ -50,7 +50,8 @@ int open_mapped_path(int root, bool own, const struct mapping *mapping)
 }
 
 /* By its path below @root, through the map_files of @tid, or else below this process's root. */
-static int open_mapped(uint32_t tid, int root, const struct mapping *mapping)
+static int open_mapped(uint32_t tid, struct slow_read **stuck, int root,
+		       const struct mapping *mapping)
 {
 	const struct printed_text path =
 		text_printf("/proc/%" PRIu32 "/map_files/%" PRIx64 "-%" PRIx64, tid,
@@ -61,7 +62,7 @@ static int open_mapped(uint32_t tid, int root, const struct mapping *mapping)
 
 	if (fd >= 0)
 		return fd;
-	fd = open_regular(AT_FDCWD, path.text, 0, &status);
+	fd = open_unless_stuck(stuck, path.text, &status);
 	fd = keep_if(fd >= 0 && is_mapped(fd, &status, status.st_mtim, true, mapping), fd);
 	if (fd < 0)
 		fd = open_mapped_path(root, true, mapping);
@@ -165,12 +166,14 @@ static struct object *get_object(struct objects *objects, int fd, int root, cons
 	return object;
 }
 
-struct object *objects_open(struct objects *objects, uint32_t tid, const struct mapping *mapping)
+struct object *objects_open(struct objects *objects, uint32_t tid, struct slow_read **stuck,
+			    const struct mapping *mapping)
 {
 	if (mapping->inode) {
 		const int root = open_root_of(tid);
 
-		return get_object(objects, open_mapped(tid, root, mapping), root, mapping->path);
+		return get_object(objects, open_mapped(tid, stuck, root, mapping), root,
+				  mapping->path);
 	}
 	/* A process with addresses of another width has another vDSO. */
 	if ((mapping->range.start > UINT32_MAX) != (sizeof(long) > sizeof(uint32_t)))

@@ -7,6 +7,7 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 
+#include "symbols/files.h"
 #include "symbols/functions.h"
 #include "symbols/mappings.h"
 #include "symbols/unwind.h"
@@ -40,8 +41,12 @@ struct objects {
 int objects_start(struct objects *objects);
 void objects_stop(struct objects *objects);
 
-/* The file or vDSO behind @mapping, opened through the /proc of @tid; or NULL. Lasts until the stop. */
-struct object *objects_open(struct objects *objects, uint32_t tid, const struct mapping *mapping);
+/*
+ * The file or vDSO behind @mapping, opened through the /proc of @tid; or NULL. Lasts until the stop.
+ * @stuck is that of its process, for open_unless_stuck().
+ */
+struct object *objects_open(struct objects *objects, uint32_t tid, struct slow_read **stuck,
+			    const struct mapping *mapping);
 
 void objects_await(struct objects *objects, const struct object *object);
 

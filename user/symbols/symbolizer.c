@@ -173,8 +173,8 @@ static bool locate(const struct query *query, uint64_t address, struct location 
 	if (!mapping || mapping->time_ns > query->time_ns)
 		return !mapping;
 	if (!mapping->opened && (mapping->inode || !anonymous))
-		mapping->object =
-			objects_open(&query->symbolizer->objects, find_live_task(query), mapping);
+		mapping->object = objects_open(&query->symbolizer->objects, find_live_task(query),
+					       &query->process->stuck, mapping);
 	mapping->opened = true;
 	location->object = mapping->object;
 	if (anonymous && !mapping->inode) {
