@@ -16,7 +16,9 @@ load guest
 		latmon record -o calm.latmon --switches -- latmon-load inversion --work 100us --time 100us --prio 80 >/dev/null
 		start serve.txt latmon serve
 		start record.txt latmon record -o run.latmon --switches
-		latmon-load inversion --name control --work 1ms --time 20ms --prio 80 --cgroup locked >inversion.json
+		# Its parent moves in its place, because on 6.1 the move is itself a stall on a lock.
+		(echo 0 >/sys/fs/cgroup/locked/cgroup.procs &&
+			latmon-load inversion --name control --work 1ms --time 20ms --prio 80 >inversion.json && :)
 		latmon-load read --name reader --prio 80 --cgroup reading >disk.json
 		latmon-load frozen --name busy --kind busy --time 30ms --prio 80 --cgroup ice >frozen.json
 		stop record

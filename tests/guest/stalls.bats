@@ -116,7 +116,7 @@ is_inversion() {
 @test "words that only look like a mutex give no stall, and a stranger is no holder" {
 	play_each --cpus 1 <<<'victim nonsense --time 2ms'
 	check '$events | stalls | map(select(.tid == $victim.tid and .syscall == "futex")) |
-		(length | is(3)), (.[] | ([.reason, .holder] | is(["lock", null])), ([.causes[].via[]] | is([])))'
+		(length | is($victim.locks)), (.[] | ([.reason, .holder] | is(["lock", null])), ([.causes[].via[]] | is([])))'
 }
 
 # bats test_tags=core

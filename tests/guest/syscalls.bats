@@ -57,9 +57,10 @@ CALL='def call($name): .syscalls | map(select(.name == $name and .bits == 64)) |
 		await $sleeper sleeps_in $sleeper nanosleep
 		start reads.json latmon syscalls --json -p ${pid[reader]}
 		start cut.json latmon syscalls --json -p $sleeper
-		latmon-load hog --time 150ms >/dev/null &
+		latmon-load hog >/dev/null &
+		await $! grep -qx hog /proc/$!/comm
 		play reader
-		wait $!
+		kill $!
 		kill -STOP $sleeper
 		await $sleeper is_stopped $sleeper
 		kill -CONT $sleeper

@@ -302,8 +302,8 @@ static void idle(void)
 	pause();
 }
 
-/* Waits out --time on words that are laid out like a mutex of glibc's. */
-static void wait_on_words(int operation, uint32_t word, uint32_t owner, uint32_t users,
+/* Waits out --time on words that are laid out like a mutex of glibc's. Returns whether it could. */
+static bool wait_on_words(int operation, uint32_t word, uint32_t owner, uint32_t users,
 			  uint32_t kind)
 {
 	const uint32_t words[] __attribute__((aligned(8))) = { word, 0, owner, users, kind };
@@ -315,8 +315,12 @@ static void wait_on_words(int operation, uint32_t word, uint32_t owner, uint32_t
 		clock_gettime(CLOCK_REALTIME, &time);
 	time.tv_sec += (time.tv_nsec + script->time_ns) / SECOND;
 	time.tv_nsec = (time.tv_nsec + script->time_ns) % SECOND;
-	if (!syscall(SYS_futex, futex, operation, word, &time, NULL, 0) || errno != ETIMEDOUT)
+	errno = 0;
+	syscall(SYS_futex, futex, operation, word, &time, NULL, 0);
+	/* Newer kernels refuse a private futex whose owner is in another process. */
+	if (errno != ETIMEDOUT && (errno != EPERM || operation != FUTEX_LOCK_PI_PRIVATE))
 		err(1, "futex %d with the owner %u did not time out", operation, owner);
+	return errno == ETIMEDOUT;
 }
 
 void scene_nonsense(const struct settings *settings)
@@ -324,6 +328,7 @@ void scene_nonsense(const struct settings *settings)
 	const uint32_t stranger = getppid();
 	const uint32_t owners[] = { gettid(), stranger, 2, 4000000, ~0U, 0 };
 	uint32_t sibling;
+	int locks;
 
 	set_stage(settings);
 	sibling = start_part("sibling", FAIR, idle);
@@ -335,7 +340,8 @@ void scene_nonsense(const struct settings *settings)
 	wait_on_words(FUTEX_WAIT_PRIVATE, 2, sibling, 1, 0x12345);
 	wait_on_words(FUTEX_WAIT_PRIVATE, 1, sibling, 1, 0);
 	/* The kernel itself takes these three for locks. */
-	wait_on_words(FUTEX_LOCK_PI_PRIVATE, stranger, 0, 0, 0);
-	wait_on_words(FUTEX_LOCK_PI, stranger, 0, 0, 0);
-	wait_on_words(FUTEX_WAIT, FUTEX_WAITERS | stranger, 0, 1, 16);
+	locks = wait_on_words(FUTEX_LOCK_PI_PRIVATE, stranger, 0, 0, 0);
+	locks += wait_on_words(FUTEX_LOCK_PI, stranger, 0, 0, 0);
+	locks += wait_on_words(FUTEX_WAIT, FUTEX_WAITERS | stranger, 0, 1, 16);
+	report("locks", locks);
 }
