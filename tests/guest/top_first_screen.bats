@@ -71,8 +71,10 @@ setup_file() {
 		see 'Late, by process'
 		keep_whole by_process
 		press b b
-		# The audio server's own work then keeps a real-time kernel thread waiting.
+		# The audio server's own work then keeps a real-time kernel thread waiting. Exits keep that busy.
 		chrt -f -p 20 "$(pgrep -x 'rcu_(preempt|sched)')"
+		while :; do /boot/sleep 0.01; done &
+		forker=$!
 		audio='sleeper --prio 70 --period 5ms --work 1500us'
 		watch audio $audio --count 200
 		press q
@@ -80,6 +82,7 @@ setup_file() {
 		start record.txt latmon record -o whole.latmon
 		latmon-load $audio --name audio --count 40 >/dev/null
 		stop record
+		kill $forker
 
 		run_top -d 0.2 --deadline 5ms
 		# Not held, as a loop that is stopped never ends its cycle.
