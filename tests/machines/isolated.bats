@@ -51,10 +51,18 @@ load ../guest/guest
 @test "waits on an isolated CPU are explained with no interrupt and no thread there" {
 	guest --append "isolcpus=1 irqaffinity=0" <<-'EOF'
 		irq_works() { /boot/awk '$1 == "IWI:" { print $3 }' /proc/interrupts; }
+		# On PREEMPT_RT the scene has one of the kernel's own.
+		irq_works >untraced.jsonl
+		latmon-load queue --prio 50 --cpu 1 >/dev/null
+		/boot/sleep 0.3
+		irq_works >>untraced.jsonl
 		load_latmon
 		start events.jsonl latmon events --json -C 1 --period 0
+		# Emulated CPUs take turns, so its work would be stolen from CPU 1.
+		kill -STOP ${pid[events]}
 		irq_works >irq_works.jsonl
 		latmon-load queue --prio 50 --cpu 1 >victim.json
+		kill -CONT ${pid[events]}
 		await ${pid[events]} grep -q '"comm": *"queue"' events.jsonl
 		irq_works >>irq_works.jsonl
 		status_field "$(pgrep -xP 2 latmon)" Cpus_allowed_list
@@ -63,6 +71,7 @@ load ../guest/guest
 	EOF
 	check '$events | wait_of($victim) | explains($victim), (.causes[0].tid | is($victim.first))'
 	# Only a stall's stack needs one, and the victim has a stall as it makes its cgroup.
-	check '$irq_works | .[1] - .[0] | is($events | stalls | map(select(.unfinished | not)) | length)'
+	check '$irq_works | .[1] - .[0] - ($untraced | .[1] - .[0]) |
+		is($events | stalls | map(select(.unfinished | not)) | length)'
 	check '$allowed | is("0\n")'
 }
