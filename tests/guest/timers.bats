@@ -72,5 +72,6 @@ load guest
 		stop events
 	EOF
 	check '$faster, $other, $slower | (.delay_ns = .wait_ns) as $victim | $events | wait_of($victim) |
-		(.delay_ns | accounts_for($victim.delay_ns)), (.time_ns | near($victim.ran_ns; 200 | us))'
+		(.delay_ns | accounts_for($victim.delay_ns)),
+		(.time_ns | near($victim.ran_ns; 2 | ms), timing(near($victim.ran_ns; 200 | us)))'
 }

@@ -26,7 +26,9 @@ load profile
 	view boxed profile
 	view own profile
 	report denied.cap --view profile --json >limited.json
-	check '($host | share_in("bash"; "main")), ($boxed | share_in("boxed"; "main")) | at_least(0.9)'
+	# The time before main() is mostly the kernel's.
+	check '($host | share_in("bash"; "main")), ($boxed | share_in("boxed"; "main")) |
+		at_least(0.75), timing(at_least(0.9))'
 	check '($own | share_in("frameless"; "take_turns") | at_least(0.95)),
 		($limited | share_in("frameless"; "take_turns") | below(0.5))'
 	# There the register keeps what libc left in it, so the stack lacks callers but seems whole.
