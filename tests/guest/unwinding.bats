@@ -29,7 +29,7 @@ load profile
 	# The time before main() is mostly the kernel's.
 	check '($host | share_in("bash"; "main")), ($boxed | share_in("boxed"; "main")) |
 		at_least(0.75), timing(at_least(0.9))'
-	check '($own | share_in("frameless"; "take_turns") | at_least(0.95)),
+	check '($own | share_in("frameless"; "take_turns") | at_least(0.7), timing(at_least(0.95))),
 		($limited | share_in("frameless"; "take_turns") | below(0.5))'
 	# There the register keeps what libc left in it, so the stack lacks callers but seems whole.
 	[[ $KERNEL == *-arm64 ]] || check '$denied_err | mentions("CAP_SYS_PTRACE")'

@@ -69,7 +69,8 @@ lost_as_much_as() {
 
 @test "memory.high" {
 	incident <<-'EOF'
-		account() { sed -n 's/^some.*total=//p' $REDIS/memory.pressure; }
+		# Without a program, behind which Redis would have a wait to report first.
+		account() { [[ $(<$REDIS/memory.pressure) =~ total=([0-9]+) ]] && echo ${BASH_REMATCH[1]}; }
 		start_redis '' MemoryHigh=32M
 		# Until the kernel has held it up for a second.
 		grow() {
