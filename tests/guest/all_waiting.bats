@@ -54,13 +54,14 @@ TOP_TIME='def top_time($row; $nth): split("\n") | map(select(test($row))) | only
 		start top.txt latmon-top -b -d 3600 -w 160 --view culprits
 		for tasks in 1 8; do
 			mkdir /sys/fs/cgroup/of$tasks
-			echo 85000 100000 >/sys/fs/cgroup/of$tasks/cpu.max
+			# Each throttling is too short for an outlier, and slow readers leave enough CPU for one.
+			echo 15000 30000 >/sys/fs/cgroup/of$tasks/cpu.max
 			hogs=()
 			for ((i = 0; i < tasks; i++)); do
 				latmon-load hog --cgroup of$tasks >/dev/null &
 				hogs+=($!)
 			done
-			until /boot/sleep 1.5 && grep -Eq '^throttled_usec [0-9]{6}' /sys/fs/cgroup/of$tasks/cpu.stat; do :; done
+			/boot/sleep 1.5
 			# If the last exit spent the quota, cpu.stat would count time in which nobody waits.
 			echo max >/sys/fs/cgroup/of$tasks/cpu.max
 			kill "${hogs[@]}"
