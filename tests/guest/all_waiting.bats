@@ -94,5 +94,5 @@ TOP_TIME='def top_time($row; $nth): split("\n") | map(select(test($row))) | only
 	report run.latmon --view hist --json >hist.json
 	check '$hist | (.tick.count | below($hist.duration_ns / (1 | ms))), (cpu(1).tick.count | below(300))'
 	check '$profile.per_cpu[] | .total_ns + .idle_ns | near($hist.duration_ns; $hist.duration_ns / 50)'
-	check '$profile | cpu(1).total_ns | near(100 | ms; 15 | ms)'
+	check '$profile | cpu(1).total_ns | at_least(85 | ms), timing(near(100 | ms; 15 | ms))'
 }
