@@ -20,6 +20,10 @@ guest() {
 		bash -c ". tests/guest/scene.bash; ${PREEMPT:+preempt_model $PREEMPT;} $scene"
 }
 
+needs_mount_disk() {
+	[[ $KERNEL != 5.10 ]] || skip "its null_blk takes memory_backed only through configfs"
+}
+
 # report FILE [OPTION]...: run "latmon report" here, on a capture that the scene wrote.
 report() {
 	"$(cd "$ROOT" && realpath "${BUILD:-build}")/latmon" report "$@"

@@ -20,7 +20,7 @@ load no_stalls
 }
 
 @test "a healthy cyclictest passes the gate, though it starts from a slow disk" {
-	[[ $KERNEL != 5.10 ]] || skip "its null_blk takes memory_backed only through configfs"
+	needs_mount_disk
 	guest --cpus 1 <<-'EOF'
 		load_latmon
 		mount_disk 4000

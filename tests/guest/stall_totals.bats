@@ -64,7 +64,7 @@ check_pressure() {
 
 # Its latency monitor keeps one sample a second, in milliseconds.
 @test "Redis stalls in fdatasync for as long as its own latency monitor says" {
-	[[ $KERNEL != 5.10 ]] || skip "its null_blk takes memory_backed only through configfs"
+	needs_mount_disk
 	guest --cpus 1 <<-'EOF'
 		. "$SOURCE/tests/guest/servers.bash"
 		load_latmon

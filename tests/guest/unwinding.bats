@@ -36,7 +36,7 @@ load profile
 }
 
 @test "a stall and a slow cycle of Redis have its commands in their stacks" {
-	[[ $KERNEL != 5.10 ]] || skip "its null_blk takes memory_backed only through configfs"
+	needs_mount_disk
 	guest --cpus 1 <<-'EOF'
 		. "$SOURCE/tests/guest/servers.bash"
 		load_latmon

@@ -53,7 +53,7 @@ lost_as_much_as() {
 }
 
 @test "fsync on a slow disk" {
-	[[ $KERNEL != 5.10 ]] || skip "its null_blk takes memory_backed only through configfs"
+	needs_mount_disk
 	incident <<-'EOF'
 		account() { awk '{ print $42 }' /proc/$(<server.json)/stat; }
 		echo 1 >/proc/sys/kernel/task_delayacct
