@@ -115,6 +115,21 @@ static void assert_blamed_for(const struct reading *reading, uint64_t ns)
 	assert_in_range(reading->worst_cause.ns, ns / 2, reading->worst.wait_ns);
 }
 
+/* How often the victim has been put on the CPU, by the kernel's count. */
+static unsigned long victim_runs(void)
+{
+	unsigned long runs;
+	char path[64];
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/proc/%d/schedstat", victim);
+	file = fopen(path, "r");
+	assert_non_null(file);
+	assert_int_equal(fscanf(file, "%*u %*u %lu", &runs), 1);
+	fclose(file);
+	return runs;
+}
+
 static struct latmon_cpu_stats *snapshot_stats(void)
 {
 	static struct latmon_cpu_stats stats;
@@ -188,16 +203,18 @@ TEST(a_starved_thread_costs_causes_but_neither_order_nor_records)
 TEST(a_late_thread_thins_ordinary_outliers_before_any_goes_without_causes)
 {
 	struct reading reading = {};
+	unsigned long runs_before;
 	struct ring ring;
 
 	configure(0, 1, 1U << 22);
 	set_policy(module_thread(), SCHED_IDLE, 0);
 	set_policy(victim, SCHED_OTHER, 0);
 	set_priority(0);
+	runs_before = victim_runs();
 	start(monitor);
 	/*
-	 * More than can be pending, and fewer than the CPU's exact history holds. On PREEMPT_RT a wakeup
-	 * can take four switches, since the victim runs into the pipe's locks.
+	 * More than can be pending, and fewer than the CPU's exact history holds. On PREEMPT_RT a call
+	 * can take two wakeups and four switches, since the victim runs into the pipe's locks.
 	 */
 	for (int i = 0; i < 400; i++)
 		delay_victim(0);
@@ -206,7 +223,7 @@ TEST(a_late_thread_thins_ordinary_outliers_before_any_goes_without_causes)
 	ring = map_ring(0);
 	read_in_order(ring, &reading);
 	assert_int_equal(reading.unexplained, 0);
-	assert_in_range(reading.waits, 100, 400);
+	assert_in_range(reading.waits, 100, victim_runs() - runs_before);
 	assert_int_equal(reading.records + ring.header->thinned, ring.header->produced);
 	assert_int_equal(reading.worst.wait_ns,
 			 snapshot_stats()->hist[LATMON_SERIES_WAKEUP].max_ns);

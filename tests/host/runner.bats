@@ -20,6 +20,11 @@ count() {
 	[[ ${lines[-1]} == "1 passed, 1 failed" ]]
 }
 
+@test "a failure is named again before the count" {
+	run -1 count 'echo 1..2; echo not ok 1 a; echo "# why"; echo ok 2 b; exit 1'
+	[[ ${lines[-3]} == "FAIL $BATS_TEST_TMPDIR/program: 1 of 2 "* && ${lines[-2]} == "    not ok 1 a" ]]
+}
+
 @test "under sanitizers timing checks are dropped and counted, and no others" {
 	local file=$BATS_TEST_TMPDIR/made_up.bats
 
