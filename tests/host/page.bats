@@ -19,6 +19,7 @@ setup_file() {
 	made-up-run seconds=3 lost=5 >lossy.latmon
 	latmon diff kept.latmon missed.latmon -o cycle_diff.html || (($? == 2))
 	latmon report "$ROOT/tests/samples/made_up_cycles.dump" -o dump.html
+	latmon report "$ROOT/tests/samples/0.1.0.latmon" --comm latmon --kind wakeup -o own.html
 	for name in report hour empty stalls missed kept inversion lively idle lossy; do
 		latmon report $name.latmon --format html -o $name.html
 	done
@@ -28,7 +29,7 @@ setup_file() {
 }
 
 @test "no page has a script error, a broken figure, or a request for anything but itself" {
-	check '$seen | length == 15 and all(.problems == [] and .broken == null)'
+	check '$seen | length == 16 and all(.problems == [] and .broken == null)'
 	check '$seen | all(.requests | length == 1 and (.[0] | test("^file:.*html$")))'
 	grep -q "Content-Security-Policy\" content=\"default-src 'none';" report.html
 }
@@ -46,6 +47,10 @@ setup_file() {
 @test "on time needs a whole file that measured something" {
 	check '$seen | [.report, .idle, .lossy, .empty] | map(.verdict | split(" ")[0]) |
 		is(["Late", "On", "Unknown", "Unknown"])'
+}
+
+@test "latmon's own delays do not count for the verdict" {
+	check '$seen.own.verdict | mentions("No outlier that counts")'
 }
 
 @test "real-time tasks come first, and a click on one leaves its outliers and what to do about them" {

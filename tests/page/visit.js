@@ -152,6 +152,7 @@ async function main() {
 			lively: await visit('lively', chooseTask),
 			idle: await visit('idle'),
 			lossy: await visit('lossy'),
+			own: await visit('own'),
 			hour: await visit('hour'),
 			empty: await visit('empty'),
 			narrowed: await visit('narrowed'),

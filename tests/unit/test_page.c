@@ -13,6 +13,7 @@ static struct capture_info info;
 static struct stats stats;
 static const struct view_env env = { .info = &info, .names = &sample_names, .stats = &stats };
 static struct outliers outliers;
+static char comm[LATMON_COMM_LEN] = "sh"; /* of the tasks in add_switch() */
 
 static int start(void **state __maybe_unused)
 {
@@ -41,7 +42,7 @@ static void add_wait(uint32_t tid, short prio, uint64_t time_ns, uint64_t ns)
 static void add_switch(uint32_t cpu, uint64_t time_ns, uint32_t prev, uint32_t next,
 		       uint64_t asleep_ns)
 {
-	const struct latmon_switch change = {
+	struct latmon_switch change = {
 		.header = { LATMON_RECORD_SWITCH, sizeof(change), cpu },
 		.time_ns = time_ns,
 		.off_cpu_ns = asleep_ns,
@@ -50,6 +51,8 @@ static void add_switch(uint32_t cpu, uint64_t time_ns, uint32_t prev, uint32_t n
 		.flags = asleep_ns ? LATMON_SWITCH_NEXT_WOKEN : 0,
 	};
 
+	memcpy(change.prev.comm, comm, sizeof(comm));
+	memcpy(change.next.comm, comm, sizeof(comm));
 	outliers_add(&outliers, &change.header);
 }
 
@@ -132,6 +135,27 @@ TEST(lost_records_leave_a_blank_in_a_timeline)
 	assert_int_equal(time_in(VICTIM, THREAD_RUNNING), NS_PER_MS);
 }
 
+TEST(a_timeline_has_the_name_that_a_task_had_then)
+{
+	json_t *names = json_object(), *lanes;
+	char *text;
+
+	add_switch(0, NS_PER_S - DELAY_NS, 0, HOG, 0);
+	add_switch(0, NS_PER_S, HOG, VICTIM, 0);
+	add_wait(VICTIM, 49, NS_PER_S, DELAY_NS);
+	add_switch(0, NS_PER_S + NS_PER_MS, VICTIM, 0, 0);
+	memcpy(comm, "cc1", sizeof("cc1"));
+	add_switch(0, 2 * NS_PER_S, 0, HOG, 0);
+	outliers_finish(&outliers);
+	lanes = json_of_lanes(&outliers.kept->lanes, 0, names);
+	text = json_dumps(names, 0);
+	assert_non_null(strstr(text, "\"sh "));
+	assert_null(strstr(text, "cc1"));
+	free(text);
+	json_decref(lanes);
+	json_decref(names);
+}
+
 TEST(a_crowded_timeline_keeps_its_long_spans_and_says_what_it_left_out)
 {
 	add_switch(0, NS_PER_S - DELAY_NS, 0, HOG, 0);
@@ -155,6 +179,7 @@ int main(void)
 		page_test(the_longest_of_each_time_and_of_a_real_time_task_outlast_a_storm),
 		page_test(a_timeline_outlasts_the_history_and_gets_a_sleep_that_ends_long_after_it),
 		page_test(lost_records_leave_a_blank_in_a_timeline),
+		page_test(a_timeline_has_the_name_that_a_task_had_then),
 		page_test(a_crowded_timeline_keeps_its_long_spans_and_says_what_it_left_out),
 	};
 

@@ -90,6 +90,8 @@ static void the_tab_is_there_only_with_a_deadline(void **state)
 	assert_false(top_shows(rig, "Cycles"));
 	top_press(with_cycles(state), CYCLES_KEY);
 	assert_shown(rig, "Cycles(.|\n)*No loop has been found");
+	rig->width = 80;
+	assert_shown(rig, "Summary.*Heat.*Cycles");
 }
 
 static void the_loop_that_missed_leads_and_opens_to_its_function(void **state)

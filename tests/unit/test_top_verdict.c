@@ -156,6 +156,28 @@ static void culprits_of_one_name_in_one_cgroup_are_one(void **state)
 	assert_shown(rig, "caused by at least 3 tasks.*\n.*\n(.* web 200 .*\n){3}");
 }
 
+static void namesakes_that_lead_do_not_get_the_stack_of_another_cause(void **state)
+{
+	const struct made_wait made = top_make_wait("web", 200, 0, 10 * NS_PER_MS);
+	struct three_causes {
+		struct latmon_wait wait;
+		struct latmon_cause causes[3];
+		__u64 frames[2];
+	} three = { made.wait, { made.causes[1], made.causes[0], made.causes[0] }, { 0, 1 } };
+	struct top_rig *rig = *state;
+
+	three.wait.header.size = sizeof(three);
+	three.wait.cause_count = 3;
+	three.causes[0].stack.offset = offsetof(struct three_causes, frames);
+	three.causes[0].ns = 4 * NS_PER_MS;
+	three.causes[1].ns = three.causes[2].ns = 3 * NS_PER_MS;
+	three.causes[2].task.tid++;
+	model_add_record(rig->model, &three.wait.header);
+	top_publish(rig);
+	assert_shown(rig, "^Why +60% 2 threads of hog");
+	assert_false(top_shows(rig, "flush_all|^Hint"));
+}
+
 static void merging_counts_no_task_twice(void **state)
 {
 	struct top_rig *rig = *state;
@@ -184,6 +206,7 @@ int main(void)
 		top_test(a_quota_or_a_real_time_hog_leads_beside_healthy_real_time_tasks),
 		top_test(a_real_time_task_whose_outlier_was_lost_is_not_on_time),
 		top_test(culprits_of_one_name_in_one_cgroup_are_one),
+		top_test(namesakes_that_lead_do_not_get_the_stack_of_another_cause),
 		top_test(merging_counts_no_task_twice),
 	};
 

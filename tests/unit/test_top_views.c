@@ -93,11 +93,43 @@ static void a_quiet_machine_is_on_time_unless_records_were_lost(void **state)
 	top_publish(rig);
 	assert_shown(rig, "ON TIME");
 	assert_shown(rig, "longest delay was 12.30 us");
+	rig->model->pending.new_threshold = true;
+	top_publish(rig);
+	assert_shown(rig, "No outlier since the threshold changed");
 	rig->cpus[0].produced = rig->cpus[0].lost = 1234;
 	rig->interval.snapshot.untracked = 5;
 	top_publish(rig);
-	assert_false(top_shows(rig, "ON TIME"));
 	assert_shown(rig, "untracked 5.*lost 1,234");
+	assert_shown(rig, "^ UNKNOWN +Records were lost");
+	assert_false(top_shows(rig, "ON TIME|^ +LATE"));
+}
+
+static void of_lost_records_only_the_thinned_count_as_outliers(void **state)
+{
+	const struct latmon_lost lost = { { LATMON_RECORD_LOST, sizeof(lost), 0 }, 1, 900, 77 };
+	struct top_rig *rig = *state;
+
+	top_wait(rig, "a", 1, 0, 2 * NS_PER_MS);
+	rig->cpus[0].lost = lost.count;
+	model_add_record(rig->model, &lost.header);
+	top_publish(rig);
+	top_press(rig, "3");
+	assert_shown(rig, "^ +0 .* 2.00 ms +78 ");
+}
+
+static void a_cgroup_is_not_held_to_the_real_time_threshold(void **state)
+{
+	struct top_rig *rig = *state;
+	struct made_wait made = top_make_wait("cc1", 301, 0, 8 * NS_PER_MS);
+
+	rig->model->setup.config.rt_threshold_ns[LATMON_KIND_PREEMPTED] = NS_PER_MS;
+	made.wait.kind = LATMON_KIND_PREEMPTED;
+	top_count(rig, made);
+	top_publish(rig);
+	top_press(rig, "4bb");
+	assert_shown(rig, "audio.service .*8.00 ms");
+	for (int i = 0; i < rig->canvas.width * rig->canvas.height; i++)
+		assert_int_not_equal(rig->canvas.cells[i].role, ROLE_LATE);
 }
 
 static void a_starved_task_shows_between_frames_on_every_view(void **state)
@@ -292,6 +324,8 @@ int main(void)
 		top_test(samples_of_short_waits_have_culprits_but_are_no_outliers),
 		top_test(the_verdict_is_never_about_latmon_itself),
 		top_test(a_quiet_machine_is_on_time_unless_records_were_lost),
+		top_test(of_lost_records_only_the_thinned_count_as_outliers),
+		top_test(a_cgroup_is_not_held_to_the_real_time_threshold),
 		top_test(a_starved_task_shows_between_frames_on_every_view),
 		top_test(an_open_wait_is_late_from_its_threshold_on),
 		top_test(the_worst_of_128_cpus_is_easy_to_find),

@@ -21,7 +21,7 @@ static int add_interval(void *context, const struct interval *interval)
 	struct model *model = context;
 
 	if (model->pending.stats.end_ns)
-		model_publish(model);
+		model_publish_unranked(model);
 	model_add_snapshot(model, interval);
 	return 0;
 }

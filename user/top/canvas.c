@@ -208,3 +208,12 @@ void put_wrapped(struct area *area, enum role role, const char *text)
 		text = end + strspn(end, " ");
 	}
 }
+
+void put_labelled(struct area *area, int width, enum role role, const char *label, const char *text)
+{
+	struct area column = *area, margin = cut_left(&column, width);
+
+	put(&margin, role, label);
+	put_wrapped(&column, ROLE_TEXT, text);
+	cut_top(area, column.y - area->y);
+}

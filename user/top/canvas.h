@@ -92,5 +92,8 @@ void put_right(struct area *line, enum role role, const char *text);
 
 /* Wraps @text at spaces, and takes the rows used from @area. */
 void put_wrapped(struct area *area, enum role role, const char *text);
+/* Likewise, beside a margin of @width with @label in it. */
+void put_labelled(struct area *area, int width, enum role role, const char *label,
+		  const char *text);
 
 #endif

@@ -133,20 +133,22 @@ static void draw_status(struct area line, struct ui *ui)
 	draw_settings(line, ui);
 }
 
-static int tabs_width(const struct ui *ui, int padding)
+/* With so many @spaces in each tab, around its key and its title. */
+static int tabs_width(const struct ui *ui, int spaces)
 {
 	int width = 0;
 
 	for (int tab = 0; tab < tab_count; tab++)
 		if (ui_has_tab(ui, tab))
-			width += strlen("1 ") + strlen(tabs[tab]->title) + 2 * padding + 1;
+			width += strlen("1") + strlen(tabs[tab]->title) + spaces + 1;
 	return width - 1;
 }
 
 static void draw_tabs(struct area line, struct ui *ui)
 {
-	int padding = tabs_width(ui, 1) <= line.width;
-	bool titles = tabs_width(ui, 0) <= line.width;
+	const int padding = tabs_width(ui, 3) <= line.width;
+	const bool titles = tabs_width(ui, 0) <= line.width;
+	const int gap = !titles || tabs_width(ui, 1) <= line.width;
 
 	for (int tab = 0; tab < tab_count; tab++) {
 		bool current = tab == ui->tab;
@@ -155,8 +157,8 @@ static void draw_tabs(struct area line, struct ui *ui)
 			continue;
 		putf(&line, current ? ROLE_BADGE : ROLE_KEY, "%*c", 1 + padding, TAB_KEYS[tab]);
 		if (titles || current)
-			putf(&line, current ? ROLE_BADGE : ROLE_TEXT, " %s%*s", tabs[tab]->title,
-			     padding, "");
+			putf(&line, current ? ROLE_BADGE : ROLE_TEXT, "%*s%s%*s", gap, "",
+			     tabs[tab]->title, padding, "");
 		cut_left(&line, 1);
 	}
 }

@@ -65,6 +65,7 @@ static int set_threshold(struct ui *caller __maybe_unused, const char *time, str
 {
 	struct latmon_config config = model->setup.config;
 	uint64_t ns;
+	int err;
 
 	if (duration_parse(time, &ns, error))
 		return -EINVAL;
@@ -73,7 +74,9 @@ static int set_threshold(struct ui *caller __maybe_unused, const char *time, str
 			LATMON_THRESHOLD(&config, kind) = ns;
 		config.rt_threshold_ns[kind] = 0;
 	}
-	return monitor_set_config(live->monitor, &config, error) ?: read_setup(error);
+	err = monitor_set_config(live->monitor, &config, error);
+	model->pending.new_threshold |= !err;
+	return err ?: read_setup(error);
 }
 
 static void reset(struct ui *caller __maybe_unused)

@@ -85,6 +85,7 @@ void model_add_record(struct model *model, const struct latmon_record *record)
 	const struct latmon_wait *wait = record_as_delay(record);
 
 	model->pending.thinned += record_thinned(record);
+	model->pending.outliers[record->cpu % CPUSET_LIMIT] += record_thinned(record);
 	if (record_is_outlier(record))
 		add_outlier(&model->pending, new_outlier(model, record, ++model->serial));
 	/* An unfinished delay comes again when it ends. */
@@ -174,6 +175,7 @@ static void merge_window(struct window *window, const struct window *later)
 		recent_add(&window->recent, recent_at(&later->recent, age));
 	window->thinned += later->thinned;
 	window->own_outliers += later->own_outliers;
+	window->new_threshold |= later->new_threshold;
 	for (size_t cpu = 0; cpu < CPUSET_LIMIT; cpu++)
 		window->outliers[cpu] += later->outliers[cpu];
 }
@@ -214,7 +216,7 @@ static void add_to_history(struct model *model, const struct stats *stats)
 		add_coarsely(&column->hist[series], &stats->total.hist[series]);
 }
 
-void model_publish(struct model *model)
+void model_publish_unranked(struct model *model)
 {
 	struct window *last = &model->last;
 
@@ -222,10 +224,15 @@ void model_publish(struct model *model)
 	*last = model->pending;
 	memset(&model->pending, 0, sizeof(model->pending));
 	merge_window(&model->total, last);
-	rank_culprits(last, &model->pending_culprits);
-	rank_culprits(&model->total, &model->total_culprits);
 	clear_tallies(&model->pending_culprits);
 	add_to_history(model, &last->stats);
+}
+
+void model_publish(struct model *model)
+{
+	rank_culprits(&model->pending, &model->pending_culprits);
+	model_publish_unranked(model);
+	rank_culprits(&model->total, &model->total_culprits);
 }
 
 static uint64_t columns_made(const struct model *model)
@@ -250,13 +257,13 @@ uint64_t model_age(const struct model *model, uint64_t time_ns)
 	return model->now_ns > time_ns ? model->now_ns - time_ns : 0;
 }
 
-/* Not the module's count of records, which includes the samples of shorter waits. */
+/* Not the module's counts of records, which include switches and the samples of shorter waits. */
 uint64_t window_outliers(const struct window *window, const struct cpu_stats *cpu)
 {
-	uint64_t count = cpu->lost;
+	uint64_t count = 0;
 
 	if (cpu != &window->stats.total)
-		return count + window->outliers[cpu->cpu % CPUSET_LIMIT];
+		return window->outliers[cpu->cpu % CPUSET_LIMIT];
 	for (size_t number = 0; number < CPUSET_LIMIT; number++)
 		count += window->outliers[number];
 	return count;

@@ -112,7 +112,8 @@ struct window {
 	double coverage;	      /* the share of all waiting that @waits accounts for */
 	uint64_t thinned;	      /* of the lost records */
 	uint64_t own_outliers; /* delays of latmon's own processes, which no verdict counts */
-	uint64_t outliers[CPUSET_LIMIT]; /* the others that were read, by CPU */
+	uint64_t outliers[CPUSET_LIMIT]; /* the others, read or thinned, by CPU */
+	bool new_threshold;		 /* so earlier delays may exceed it and be no outliers */
 };
 
 /* What is being measured. */
@@ -165,6 +166,8 @@ struct model {
 void model_add_record(struct model *model, const struct latmon_record *record);
 void model_add_snapshot(struct model *model, const struct interval *interval);
 void model_publish(struct model *model);
+/* The same without the rankings, for an interval that another follows before anything is shown. */
+void model_publish_unranked(struct model *model);
 
 /* Forgets all figures and outliers. */
 void model_reset(struct model *model);
@@ -176,7 +179,7 @@ const struct heat_column *model_history(const struct model *model, unsigned int 
 /* From @time_ns to the latest snapshot; 0 for what came in just after that. */
 uint64_t model_age(const struct model *model, uint64_t time_ns);
 
-/* The outliers of one of its CPUs or of its total: lost ones too, but not latmon's own. */
+/* The outliers of one of its CPUs or of its total: thinned ones too, but not latmon's own. */
 uint64_t window_outliers(const struct window *window, const struct cpu_stats *cpu);
 
 /* Whether one of @model->waiting has reached its threshold, or is starved. */

@@ -3,7 +3,7 @@
 #include "reports/page/lanes.h"
 #include "reports/page/texts.h"
 
-#define HISTORY_SPANS (1U << 18) /* 10 MiB */
+#define HISTORY_SPANS (1U << 18) /* 14 MiB */
 #define MAX_SPANS     192	 /* of one timeline; past that, it keeps the longer half */
 #define MAX_MARGIN_NS (20 * NS_PER_MS)
 
@@ -18,8 +18,9 @@ struct past_span {
 static void remember(struct threads *threads, const struct thread *thread, const struct span *span)
 {
 	struct span_history *history = (struct span_history *)threads;
-	const struct thread_span of = { *span, thread };
+	struct thread_span of = { .span = *span, .thread = thread };
 
+	memcpy(of.comm, thread->holder.task.comm, sizeof(of.comm));
 	history->ring = history->ring ?: xmalloc(HISTORY_SPANS * sizeof(*history->ring));
 	history->latest_ns = MAX(history->latest_ns, span->end_ns);
 	history->ring[history->count++ % HISTORY_SPANS] =
@@ -200,13 +201,13 @@ static json_t *cpu_lane(const struct lanes *lanes, uint32_t cpu, uint64_t zero_n
 
 	for (size_t i = 0; i < lanes->span_count; i++) {
 		const struct thread_span *of = &lanes->spans[i];
+		struct latmon_task task = of->thread->holder.task;
 
-		if (of->span.state == THREAD_RUNNING && of->span.cpu == cpu)
-			json_append(spans,
-				    span_array(&of->span, zero_ns,
-					       json_name_number(
-						       names,
-						       task_label(&of->thread->holder.task).text)));
+		if (of->span.state != THREAD_RUNNING || of->span.cpu != cpu)
+			continue;
+		memcpy(task.comm, of->comm, sizeof(task.comm));
+		json_append(spans, span_array(&of->span, zero_ns,
+					      json_name_number(names, task_label(&task).text)));
 	}
 	return json_pack("{sI so}", "cpu", (json_int_t)cpu, "spans", spans);
 }

@@ -12,6 +12,7 @@
 struct thread_span {
 	struct span span;
 	const struct thread *thread;
+	char comm[LATMON_COMM_LEN]; /* at the time, since @thread has only the latest */
 };
 
 /* The latest spans of all threads. Which outliers need them is known only later. */

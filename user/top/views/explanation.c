@@ -6,11 +6,7 @@
 
 static void draw_fact(struct area *area, const char *name, const char *text)
 {
-	struct area column = *area, label = cut_left(&column, 9);
-
-	put(&label, ROLE_FAINT, name);
-	put_wrapped(&column, ROLE_TEXT, text);
-	cut_top(area, column.y - area->y);
+	put_labelled(area, 9, ROLE_FAINT, name, text);
 }
 
 static void draw_wait_facts(const struct scene *scene, struct area *area,

@@ -44,7 +44,10 @@ static void draw_outlier(const struct scene *scene, struct area *area, enum role
 	struct printed_text headline =
 		text_printf("%s", explained_find(&explained, LINE_HEADLINE, 0));
 	const struct remedy remedy = record_remedy(record, scene->model->names);
-	const char *calls = explained_find(&explained, LINE_FRAME, 0);
+	/* Stacks and hints are about the first cause, which namesakes together can outweigh. */
+	const bool outweighed = outlier_cause_count(record) &&
+				main_cause(record).type != outlier_cause(record, 0)->type;
+	const char *calls = outweighed ? "" : explained_find(&explained, LINE_FRAME, 0);
 
 	if (!wait || !(wait->flags & LATMON_WAIT_UNFINISHED))
 		text_append(headline.text, sizeof(headline.text), ", %s",
@@ -58,7 +61,7 @@ static void draw_outlier(const struct scene *scene, struct area *area, enum role
 	draw_entry(area, ROLE_TITLE, "Where", ROLE_TEXT, calls, 2);
 	if (*remedy.text)
 		draw_entry(area, ROLE_TITLE, "Remedy", ROLE_GOOD, remedy.text, 3);
-	else if (label_role == ROLE_BADGE_LATE)
+	else if (label_role == ROLE_BADGE_LATE && !outweighed)
 		draw_entry(area, ROLE_TITLE, "Hint", ROLE_TEXT,
 			   record_hint(record, scene->model->names).text, 3);
 	explained_free(&explained);
@@ -88,14 +91,16 @@ static void draw_calm(const struct scene *scene, struct area *area, const struct
 	const uint64_t worst_ns = stats_worst(&scene->window->stats);
 
 	if (verdict->unsure)
-		draw_entry(area, ROLE_BADGE_LATE, "  LATE   ", ROLE_STRONG,
-			   "There were outliers that have not been read", 2);
+		draw_entry(area, ROLE_BADGE_WARNING, " UNKNOWN ", ROLE_STRONG,
+			   "Records were lost, and may have been outliers", 2);
 	else if (verdict->on_time.count)
 		draw_real_time(area, &verdict->on_time);
 	else if (verdict->first)
 		draw_on_time(area, "Only kernel threads or background tasks reached a threshold");
 	else if (scene->window->own_outliers)
 		draw_on_time(area, "Nothing but latmon itself reached its threshold");
+	else if (scene->window->new_threshold)
+		draw_on_time(area, "No outlier since the threshold changed");
 	else if (worst_ns)
 		draw_on_time(area,
 			     text_printf("Nothing reached its threshold; the longest delay was %s",

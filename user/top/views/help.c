@@ -14,16 +14,12 @@ static const struct {
 	{ "Stall", "time lost on a lock, a disk, a page fault, memory or the freezer" },
 	{ "Outlier", "a delay at or over its threshold, or a missed tick" },
 	{ "Others", "the first of the delays that do not count for the verdict" },
-	{ "lost", "outliers that did not fit in a ring; the histograms still count them" },
+	{ "lost", "records that did not fit in a ring; the histograms still count them" },
 };
 
 static void draw_entry(struct area *area, const char *name, const char *text)
 {
-	struct area column = *area, label = cut_left(&column, NAME_WIDTH + 1);
-
-	put(&label, ROLE_KEY, name);
-	put_wrapped(&column, ROLE_TEXT, text);
-	cut_top(area, column.y - area->y);
+	put_labelled(area, NAME_WIDTH + 1, ROLE_KEY, name, text);
 }
 
 static void draw_help(const struct scene *scene __maybe_unused, struct area *area)

@@ -75,9 +75,9 @@ static void list_tasks(const struct scene *scene, struct table *table)
 
 	for (size_t i = 0; i < all->count; i++) {
 		const struct latmon_task *task = &all->rows[i]->task;
-		struct row *row = add_row(scene, table, all->rows[i],
-					  group_label(scene, scene->group, task).text,
-					  task_is_real_time(task));
+		struct row *row = add_row(
+			scene, table, all->rows[i], group_label(scene, scene->group, task).text,
+			scene->group != SUBJECT_CGROUP && task_is_real_time(task));
 
 		row->subject = subject_of_group(task, scene->group);
 		/* The threads of a group need not have one priority. */

@@ -2,6 +2,9 @@
 // @ts-check
 /* The top of the page: the sentences of the text report, then those for scopes and system calls. */
 
+/** That of latmon's own processes. */
+const OWN_URGENCY = 5;
+
 /**
  * Moves the keyboard there too.
  * @param {string} id
@@ -37,15 +40,16 @@ function warningsOf({ capture, untracked, failed_cpus }) {
  * @param {LatencyReport} report @param {Narrowing} narrowing
  */
 function verdict(report, narrowing) {
-	const [first] = worstOfEachTask(report.outliers.rows);
+	const [first] = worstOfEachTask(report.outliers.rows.filter(row => row.urgency !== OWN_URGENCY));
 	const measured = report.wakeup.count + report.preempted.count > 0;
 	const line = (/** @type {string} */ tone, /** @type {string} */ word, /** @type {string} */ text) =>
 		element('p', { class: `verdict ${tone}` }, element('b', {}, word), ` ${text}`);
 
 	if (!first && (warningsOf(report).length || !measured || report.loops.rows.some(loop => loop.missed)))
-		return line('same', 'Unknown', 'No outlier is in this file, but it may not show them all.');
+		return line('same', 'Unknown', 'No outlier that counts is in this file, but it may not show them all.');
 	if (!first)
-		return line('better', 'On time', 'No delay passed its threshold.');
+		return line('better', 'On time', report.outliers.rows.length ? 'Nothing but latmon itself passed its threshold.' :
+			'No delay passed its threshold.');
 	return line('worse', 'Late', joinKnown([`${narrowing.describe()}.`, first.urgency ? null :
 		`The worst of a real-time task: ${first.task} (${first.priority}), ${duration(first.delay_ns)}.`], ' '));
 }
