@@ -105,6 +105,20 @@ pid_t start_staller(void)
 	return child;
 }
 
+/* A process that is stopped in mid-cycle. A reader's own cycles count only if its filter names it. */
+pid_t start_looper(void)
+{
+	const pid_t child = fork();
+
+	if (!child) {
+		make_cycles(NULL);
+		raise(SIGSTOP);
+		_exit(0);
+	}
+	require(child > 0 && waitpid(child, NULL, WUNTRACED) == child);
+	return child;
+}
+
 /* A process that does not preempt the caller, so that a snapshot may find it waiting. */
 pid_t start_waiter(void)
 {

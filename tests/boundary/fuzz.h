@@ -109,6 +109,7 @@ void make_records(struct file *file);
 void make_stall(struct file *file);
 void make_cycles(struct file *file);
 pid_t start_staller(void);
+pid_t start_looper(void);
 pid_t start_waiter(void);
 void end_waiter(pid_t waiter);
 

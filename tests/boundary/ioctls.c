@@ -307,10 +307,13 @@ void fuzz_unknown_ioctl(struct file *file)
 
 void fuzz_interval(struct file *file)
 {
-	const pid_t waiter = one_in(4) ? start_waiter() : one_in(3) ? start_staller() : 0;
+	const pid_t waiter = one_in(4) ? start_waiter() :
+			     one_in(3) ? start_staller() :
+			     one_in(2) ? start_looper() :
+					 0;
 
 	fuzz_one_ioctl(file, IOCTL(SNAPSHOT));
 	end_waiter(waiter);
-	for (int i = 0; i < 4; i++)
+	for (int i = 0; i < 16; i++)
 		fuzz_one_ioctl(file, IOCTL(FETCH));
 }
