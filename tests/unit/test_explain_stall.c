@@ -139,6 +139,17 @@ TEST(a_hint_is_about_the_task_that_was_held_up_and_claims_no_rank_it_cannot_know
 	assert_mentions(hint_of(&sample).text, "deadlock");
 }
 
+TEST(a_hint_sends_nobody_to_the_wrong_stack_or_to_retune_around_latmon)
+{
+	struct sample_stall sample = inversion();
+
+	sample.causes[0].type = LATMON_CAUSE_BLOCKED;
+	assert_mentions(hint_of(&sample).text, "look at the stall of logger 415");
+	sample.causes[0].type = LATMON_CAUSE_TASK;
+	memcpy(sample.causes[0].task.comm, "latmon", sizeof("latmon"));
+	assert_mentions(hint_of(&sample).text, "latmon's own work");
+}
+
 TEST(every_known_cause_has_a_hint_of_its_own)
 {
 	struct sample_stall sample = inversion();
@@ -216,6 +227,7 @@ int main(void)
 		cmocka_unit_test(faults_limits_and_the_freezer_have_remedies),
 		cmocka_unit_test(
 			a_hint_is_about_the_task_that_was_held_up_and_claims_no_rank_it_cannot_know),
+		cmocka_unit_test(a_hint_sends_nobody_to_the_wrong_stack_or_to_retune_around_latmon),
 		cmocka_unit_test(every_known_cause_has_a_hint_of_its_own),
 		cmocka_unit_test(the_namer_keeps_the_order_and_distrusts_a_task_with_another_name),
 		cmocka_unit_test(a_read_that_is_stuck_is_not_repeated),

@@ -106,12 +106,13 @@ static bool has_frames(int fd)
 {
 	struct eh_frame eh = {};
 	Dwarf_Frame *frame;
-	GElf_Ehdr header;
+	ElfW(Ehdr) header;
 	bool has;
 
+	assert_int_equal(pread(fd, &header, sizeof(header), 0), sizeof(header));
 	eh_frame_open(&eh, fd, &(size_t){ 0 });
 	/* In a position-independent program, that address is also the offset. */
-	frame = eh_frame_find(&eh, gelf_getehdr(eh.elf, &header)->e_entry);
+	frame = eh_frame_find(&eh, header.e_entry);
 	has = frame;
 	free(frame);
 	eh_frame_close(&eh);
@@ -168,12 +169,39 @@ TEST(a_file_whose_rules_would_take_gigabytes_has_none)
 	spoil_rules(false);
 }
 
+TEST(a_file_with_a_huge_table_of_headers_is_not_read)
+{
+	const int fd = memfd_create("program", 0), original = open("/bin/sh", O_RDONLY);
+	ElfW(Ehdr) header;
+
+	assert_true(sendfile(fd, original, NULL, INT32_MAX) > 0 && !ftruncate(fd, 1L << 30));
+	assert_true(has_frames(fd));
+	assert_int_equal(pread(fd, &header, sizeof(header), 0), sizeof(header));
+	header.e_phnum = PN_XNUM - 1;
+	assert_int_equal(pwrite(fd, &header, sizeof(header), 0), sizeof(header));
+	assert_false(has_frames(fd));
+	close(original);
+	close(fd);
+}
+
+TEST(a_file_whose_frames_are_refused_is_not_kept)
+{
+	const int fd = open("/bin/sh", O_RDONLY);
+	struct eh_frame eh = {};
+
+	eh_frame_open(&eh, fd, &(size_t){ 1L << 30 });
+	assert_null(eh.elf);
+	close(fd);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(
 			it_finds_the_callers_through_libc_and_a_signal_and_says_if_the_copy_ends_first),
 		cmocka_unit_test(a_file_whose_rules_would_take_gigabytes_has_none),
+		cmocka_unit_test(a_file_with_a_huge_table_of_headers_is_not_read),
+		cmocka_unit_test(a_file_whose_frames_are_refused_is_not_kept),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

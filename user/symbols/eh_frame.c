@@ -8,7 +8,9 @@
 #include <sched.h>
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "symbols/eh_frame.h"
+#include "symbols/files.h"
 
 #define MAX_SECTION_SIZE (32 << 20)
 #define MAX_TOTAL_SIZE	 (256 << 20)
@@ -16,7 +18,9 @@
 #define MAX_REGISTER	 127
 #define MAX_STATES	 64
 #define MAX_CIE_SIZE	 256
-#define MAX_REFUSALS	 16 /* each can take as long as reading the file */
+#define MAX_REFUSALS	 16	  /* each can take as long as reading the file */
+#define MAX_INDEX_NS	 NS_PER_S /* of CPU time; entries that overlap can make it minutes */
+#define SECTION_COST	 512	  /* bytes that libelf keeps for each, at most */
 
 /* Between yields, without which a measured task that this has preempted waits until the next tick. */
 #define BATCH_SIZE 4096
@@ -161,6 +165,7 @@ static bool all_are_safe(const struct eh_frame *eh)
 /* libdw would index all the entries before the one that is asked for, at one go. */
 static void index_all(const struct eh_frame *eh)
 {
+	const uint64_t end_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) + MAX_INDEX_NS;
 	Dwarf_CFI_Entry entry;
 
 	for (Dwarf_Off offset = 0, next; !read_entry(eh, offset, &next, &entry); offset = next) {
@@ -174,6 +179,8 @@ static void index_all(const struct eh_frame *eh)
 		memcpy(&relative, entry.fde.start, sizeof(relative));
 		if (!dwarf_cfi_addrframe(eh->cfi, place + relative, &frame))
 			free(frame);
+		if (clock_ns(CLOCK_THREAD_CPUTIME_ID) > end_ns)
+			return;
 		sched_yield();
 	}
 }
@@ -220,14 +227,18 @@ static bool leads_to_safe_entry(struct eh_frame *eh, GElf_Addr address)
 	return eh->safe[low];
 }
 
+static bool charge(uint64_t size, size_t *total)
+{
+	if (size > MAX_SECTION_SIZE || *total + size > MAX_TOTAL_SIZE)
+		return false;
+	*total += size;
+	return true;
+}
+
 static Elf_Data *read_section(Elf_Scn *section, const GElf_Shdr *header, size_t *total)
 {
-	Elf_Data *data;
+	Elf_Data *data = charge(header->sh_size, total) ? elf_rawdata(section, NULL) : NULL;
 
-	if (header->sh_size > MAX_SECTION_SIZE || *total + header->sh_size > MAX_TOTAL_SIZE)
-		return NULL;
-	*total += header->sh_size;
-	data = elf_rawdata(section, NULL);
 	return data && data->d_buf ? data : NULL;
 }
 
@@ -248,11 +259,12 @@ static bool read_sections(struct eh_frame *eh, size_t *total)
 	Elf_Scn *section = NULL, *hdr_section = NULL;
 	const Elf_Data *hdr;
 	GElf_Shdr header;
-	size_t names;
+	size_t names, count;
 
-	if (elf_getshdrstrndx(eh->elf, &names) || !names ||
+	if (elf_getshdrnum(eh->elf, &count) || elf_getshdrstrndx(eh->elf, &names) || !names ||
 	    !gelf_getshdr(elf_getscn(eh->elf, names), &header) ||
-	    header.sh_size > MAX_SECTION_SIZE || header.sh_flags & SHF_COMPRESSED)
+	    header.sh_flags & SHF_COMPRESSED || !charge(count * SECTION_COST, total) ||
+	    !charge(header.sh_size, total))
 		return false;
 	for (const char *name = ""; strcmp(name, ".eh_frame") != 0;) {
 		section = elf_nextscn(eh->elf, section);
@@ -280,16 +292,18 @@ void eh_frame_open(struct eh_frame *eh, int fd, size_t *total)
 {
 	GElf_Phdr segment;
 
-	elf_version(EV_CURRENT);
-	/* Not mapped, because a file that is truncated meanwhile would raise SIGBUS. */
-	eh->elf = elf_begin(fd, ELF_C_READ, NULL);
+	eh->elf = open_elf(fd);
 	if (gelf_getphdr(eh->elf, 0, &segment) && read_sections(eh, total))
 		eh->cfi = dwarf_getcfi_elf(eh->elf);
+	if (!eh->cfi) {
+		eh_frame_close(eh);
+		return;
+	}
 	/* Static programs have no table. */
-	if (eh->cfi && !eh->hdr)
-		index_all(eh);
-	else if (eh->cfi)
+	if (eh->hdr)
 		eh->safe = xcalloc(eh->hdr->count, sizeof(*eh->safe));
+	else
+		index_all(eh);
 	elf_cntl(eh->elf, ELF_C_FDDONE);
 }
 

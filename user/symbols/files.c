@@ -13,6 +13,8 @@
 #include "base/text.h"
 #include "symbols/files.h"
 
+#define MAX_SEGMENTS 1170 /* the kernel runs no program with more */
+
 #define JOIN_STEP_MS 10
 #define STUCK_MS     200
 
@@ -23,6 +25,34 @@ struct slow_read {
 	int handle;
 	char path[64];
 };
+
+Elf *open_elf(int fd)
+{
+	union {
+		Elf32_Ehdr narrow;
+		Elf64_Ehdr wide;
+	} header;
+	bool wide;
+
+	if (pread(fd, &header, sizeof(header), 0) != sizeof(header))
+		return NULL;
+	wide = header.wide.e_ident[EI_CLASS] == ELFCLASS64;
+#define FIELD(name) (wide ? header.wide.name : header.narrow.name)
+	/* With an e_shnum of 0, the count of sections is elsewhere, and has 32 bits or more. */
+	if (FIELD(e_phnum) > MAX_SEGMENTS || (!FIELD(e_shnum) && FIELD(e_shoff)))
+		return NULL;
+	elf_version(EV_CURRENT);
+	/* Not mapped, because a file that is truncated meanwhile would raise SIGBUS. */
+	return elf_begin(fd, ELF_C_READ, NULL);
+}
+
+bool proc_is_ours(void)
+{
+	char self[16] = "";
+
+	return readlink("/proc/self", self, sizeof(self) - 1) > 0 &&
+	       strtol(self, NULL, 10) == getpid();
+}
 
 void close_if_open(int fd)
 {

@@ -3,6 +3,7 @@
 #ifndef LATMON_SYMBOLS_FILES_H
 #define LATMON_SYMBOLS_FILES_H
 
+#include <libelf.h>
 #include <pthread.h>
 #include <sys/stat.h>
 
@@ -15,6 +16,12 @@ int open_regular(int directory, const char *path, int flags, struct stat *status
 
 /* The root directory of a task, which may be in a container; 0 is this process. */
 int open_root_of(uint32_t tid);
+
+/* To elf_end(). NULL if @fd is -1 or no ELF file, or if its tables of headers could take gigabytes. */
+Elf *open_elf(int fd);
+
+/* A new PID namespace may still have the /proc of its parent, where the ids mean other tasks. */
+bool proc_is_ours(void);
 
 /* Takes -1 too. */
 void close_if_open(int fd);

@@ -63,7 +63,7 @@ static void read_build_id(Elf *elf, char text[static 2 * MAX_BUILD_ID + 1])
 
 static bool has_build_id(int fd, const char *wanted)
 {
-	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+	Elf *elf = open_elf(fd);
 	char build_id[2 * MAX_BUILD_ID + 1];
 
 	read_build_id(elf, build_id);
@@ -200,7 +200,7 @@ static bool read_debug_file(struct program *program, int root)
 
 	if (fd < 0)
 		fd = open_debug_file(program, AT_FDCWD);
-	elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ, NULL);
+	elf = open_elf(fd);
 	found = read_table(program, elf, SHT_SYMTAB);
 	elf_end(elf);
 	close_if_open(fd);
@@ -210,11 +210,8 @@ static bool read_debug_file(struct program *program, int root)
 void elf_functions_read(struct functions *functions, int fd, int root, const char *path)
 {
 	struct program program = { .functions = functions, .path = path };
-	Elf *elf;
+	Elf *elf = open_elf(fd);
 
-	elf_version(EV_CURRENT);
-	/* Not mapped, because a file that is truncated meanwhile would raise SIGBUS. */
-	elf = elf_begin(fd, ELF_C_READ, NULL);
 	if (elf_kind(elf) == ELF_K_ELF) {
 		read_build_id(elf, functions->build_id);
 		read_segments(&program, elf);

@@ -217,15 +217,6 @@ struct process *processes_advance(struct processes *processes, const struct latm
 	return processes_find(processes, task->pid);
 }
 
-/* A new PID namespace may still have the /proc of its parent, where the ids mean other tasks. */
-static bool proc_is_ours(void)
-{
-	char self[16] = "";
-
-	return readlink("/proc/self", self, sizeof(self) - 1) > 0 &&
-	       strtol(self, NULL, 10) == getpid();
-}
-
 /* Returns 1 if @tid has the name of @task, 0 if it has another, and -1 if it is gone. */
 static int has_name_of(const struct latmon_task *task, uint32_t tid)
 {

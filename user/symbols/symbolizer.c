@@ -175,7 +175,8 @@ static bool locate(const struct query *query, uint64_t address, struct location 
 	if (!mapping->opened && (mapping->inode || !anonymous))
 		mapping->object = objects_open(&query->symbolizer->objects, find_live_task(query),
 					       &query->process->stuck, mapping);
-	mapping->opened = true;
+	/* The file may be within reach once its process lets go of mmap_lock. */
+	mapping->opened |= mapping->object || !query->process->stuck;
 	location->object = mapping->object;
 	if (anonymous && !mapping->inode) {
 		location->module = anonymous_module;
@@ -186,7 +187,7 @@ static bool locate(const struct query *query, uint64_t address, struct location 
 	}
 	if (anonymous)
 		locate_jit_code(query, address, location);
-	return !anonymous;
+	return !anonymous && mapping->opened;
 }
 
 static struct call_frames *frames_at(const struct location *location)

@@ -49,6 +49,24 @@ static void hint_at_task(struct remedy *hint, const struct latmon_cause *cause,
 		    waiter ? task_label(waiter).text : "the task that waited");
 }
 
+/* The record's stack is the late task's, and says nothing of what its holder waited for. */
+static bool is_holders_stall(const struct latmon_cause *cause)
+{
+	return *cause->via && (cause->type == LATMON_CAUSE_BLOCKED ||
+			       (cause->type == LATMON_CAUSE_LOCK && !cause_names_task(cause)));
+}
+
+static void hint_at_interrupt(struct remedy *hint, const struct latmon_cause *cause,
+			      const char *callback)
+{
+	if (callback)
+		say(hint, "find what arms or queues %s, and keep that off this CPU", callback);
+	else
+		say(hint,
+		    "'latmon noise' shows what runs in %s; if a device raises it, move its interrupt to another CPU (/proc/irq/N/smp_affinity_list)",
+		    *cause->name ? cause->name : "it");
+}
+
 static void hint_at_lock(struct remedy *hint, const struct latmon_cause *cause)
 {
 	if (cause_names_task(cause))
@@ -84,11 +102,7 @@ static void hint_at_cause(struct remedy *hint, const struct latmon_record *recor
 		break;
 	case LATMON_CAUSE_IRQ:
 	case LATMON_CAUSE_SOFTIRQ:
-		say(hint,
-		    "'latmon noise' shows what runs in %s; a device's interrupt can be moved to another CPU (/proc/irq/N/smp_affinity_list)",
-		    cause_callback(record, cause, names) ?:
-			    *cause->name		 ? cause->name :
-							   "it");
+		hint_at_interrupt(hint, cause, cause_callback(record, cause, names));
 		break;
 	case LATMON_CAUSE_IRQS_OFF:
 		say(hint,
@@ -149,12 +163,22 @@ static void hint_at_cause(struct remedy *hint, const struct latmon_record *recor
 struct remedy record_hint(const struct latmon_record *record, const struct names *names)
 {
 	const struct latmon_stall *stall = record_as_stall(record);
+	const struct latmon_cause *cause =
+		outlier_cause_count(record) ? outlier_cause(record, 0) : NULL;
+	const struct latmon_task *holder =
+		cause && is_holders_stall(cause) ? held_up_by(record, cause) : NULL;
 	struct remedy raw = { "" }, hint;
 
 	if (stall && stall->circle)
 		say(&raw, "this is a deadlock; have these tasks take their locks in one order");
-	else if (outlier_cause_count(record))
-		hint_at_cause(&raw, record, outlier_cause(record, 0), names);
+	else if (cause && cause_is_own(cause))
+		say(&raw,
+		    "this was latmon's own work; leave it a CPU that is not selected (--cpus)");
+	else if (holder)
+		say(&raw, "look at the stall of %s, which was held up in its turn",
+		    task_label(holder).text);
+	else if (cause)
+		hint_at_cause(&raw, record, cause, names);
 	if (!*raw.text)
 		say(&raw,
 		    "no single cause is known; see who had the CPU in the timeline, which needs 'latmon record --switches'");

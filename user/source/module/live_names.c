@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "source/module/live_names.h"
 #include "source/module/machine.h"
+#include "symbols/files.h"
 
 /* Past this many frames the cache starts again. */
 #define MAX_SYMBOLS 16384
@@ -66,7 +67,7 @@ static bool read_is_kernel_thread(uint32_t pid)
 {
 	const struct printed_text directory = text_printf("/proc/%u", pid);
 
-	if (*machine_read(directory.text, "/statm").text != '0')
+	if (*machine_read(directory.text, "/statm").text != '0' || !proc_is_ours())
 		return false;
 	return pid == KTHREADD_PID || strtol(machine_field(directory.text, "/status", "PPid:").text,
 					     NULL, 10) == KTHREADD_PID;
