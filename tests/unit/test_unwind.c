@@ -106,7 +106,7 @@ static bool has_frames(int fd)
 {
 	struct eh_frame eh = {};
 	Dwarf_Frame *frame;
-	ElfW(Ehdr) header;
+	Elf64_Ehdr header;
 	bool has;
 
 	assert_int_equal(pread(fd, &header, sizeof(header), 0), sizeof(header));
@@ -172,7 +172,7 @@ TEST(a_file_whose_rules_would_take_gigabytes_has_none)
 TEST(a_file_with_a_huge_table_of_headers_is_not_read)
 {
 	const int fd = memfd_create("program", 0), original = open("/bin/sh", O_RDONLY);
-	ElfW(Ehdr) header;
+	Elf64_Ehdr header;
 
 	assert_true(sendfile(fd, original, NULL, INT32_MAX) > 0 && !ftruncate(fd, 1L << 30));
 	assert_true(has_frames(fd));
