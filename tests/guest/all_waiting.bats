@@ -62,6 +62,10 @@ TOP_TIME='def top_time($row; $nth): split("\n") | map(select(test($row))) | only
 				hogs+=($!)
 			done
 			/boot/sleep 1.5
+			# Under the sanitizers the readers can leave too little CPU time to spend the quota.
+			until /boot/awk '/^throttled_usec/ { exit $2 < 100000 }' /sys/fs/cgroup/of$tasks/cpu.stat; do
+				/boot/sleep 0.5
+			done
 			# If the last exit spent the quota, cpu.stat would count time in which nobody waits.
 			echo max >/sys/fs/cgroup/of$tasks/cpu.max
 			kill "${hogs[@]}"
@@ -92,7 +96,10 @@ TOP_TIME='def top_time($row; $nth): split("\n") | map(select(test($row))) | only
 	EOF
 	report run.latmon --view profile --by cpu --json >profile.json
 	report run.latmon --view hist --json >hist.json
-	check '$hist | (.tick.count | below($hist.duration_ns / (1 | ms))), (cpu(1).tick.count | below(300))'
+	# CPU 1 has the sleeper's 115 periods at most, and one for each waking of a kernel thread. On
+	# PREEMPT_RT each of the kernel's own 250 ticks a second can wake one.
+	check '$hist | (.tick.count | below($hist.duration_ns / (1 | ms))),
+		(cpu(1).tick.count | below(115 + $hist.duration_ns / (4 | ms)))'
 	check '$profile.per_cpu[] | .total_ns + .idle_ns | near($hist.duration_ns; $hist.duration_ns / 50)'
 	check '$profile | cpu(1).total_ns | at_least(85 | ms), timing(near(100 | ms; 15 | ms))'
 }
