@@ -49,14 +49,15 @@ is_blamed_on() {
 		load_latmon
 		hold victim pool --count 64 --time 1s --name victim
 		for name in a b c d e; do
-			start $name.jsonl latmon events --json -t ${pid[victim]}
+			start $name.jsonl latmon events --json -t ${pid[victim]} --kind preempted --threshold 100us
 		done
 		play victim
 		stop a b c d e
 	EOF
-	check '$a | wait_of($victim) | explains($victim), (.delay_ns as $delay | .causes[0] |
+	# The victim can lose the CPU again before it has read its clock, and then sees two waits as one.
+	check '$a | waits_seen_by($victim) | map(.delay_ns) | add | accounts_for($victim.delay_ns)'
+	check '$a | waits_seen_by($victim) | longest | explains(.), (.delay_ns as $delay | .causes[0] |
 		([.cause, .pid, .tid, .comm] | is(["task", $victim.pool_pid, null, "pool"])),
 		(.tasks | between(32; 64)), (.ns | at_least($delay / 2)))'
-	check '($a | wait_of($victim).causes) as $causes | $b, $c, $d, $e |
-		wait_of($victim).causes | is($causes)'
+	check '[$a, $b, $c, $d, $e | waits_seen_by($victim) | longest.causes] | unique | length | is(1)'
 }
