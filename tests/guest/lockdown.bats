@@ -18,8 +18,9 @@ load guest
 			grep -q "\"$1\"" /tmp/saved
 		}
 		# stall_as NAME: a task of that name makes a tick late, and the old readers take that in.
+		# Samples are up to two periods apart, so only a stall of three is sure to make one missed.
 		stall_as() {
-			(echo -n $1 >/proc/self/comm && echo irqs_off 5000 >&5)
+			(echo -n $1 >/proc/self/comm && echo irqs_off 7000 >&5)
 			await ${pid[alerts]} grep -q "\"$1\"" alerts.jsonl
 			await ${pid[old_events]} grep -q "\"$1\"" old_events.jsonl
 			await ${pid[old_dump]} grep -q comm=$1 old_dump.txt
