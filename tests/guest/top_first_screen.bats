@@ -71,10 +71,11 @@ setup_file() {
 		see 'Late, by process'
 		keep_whole by_process
 		press b b
-		# The audio server's own work then keeps a real-time kernel thread waiting. Exits keep that busy.
+		# The audio server's own work then keeps a real-time kernel thread waiting. Each here-string
+		# leaves that an inode to free. Forks would too, but their own waits would fill the screen.
 		chrt -f -p 20 "$(pgrep -x 'rcu_(preempt|sched)')"
-		while :; do /boot/sleep 0.01; done &
-		forker=$!
+		while read -r <<<''; do read -rt 0.01 -u $silent || true; done &
+		freer=$!
 		audio='sleeper --prio 70 --period 5ms --work 1500us'
 		watch audio $audio --count 200
 		press q
@@ -82,7 +83,7 @@ setup_file() {
 		start record.txt latmon record -o whole.latmon
 		latmon-load $audio --name audio --count 40 >/dev/null
 		stop record
-		kill $forker
+		kill $freer
 
 		run_top -d 0.2 --deadline 5ms
 		# Not held, as a loop that is stopped never ends its cycle.
