@@ -34,7 +34,8 @@ Elf *open_elf(int fd)
 	} header;
 	bool wide;
 
-	if (pread(fd, &header, sizeof(header), 0) != sizeof(header))
+	if (pread(fd, &header, sizeof(header), 0) != sizeof(header) ||
+	    memcmp(&header, ELFMAG, SELFMAG) != 0)
 		return NULL;
 	wide = header.wide.e_ident[EI_CLASS] == ELFCLASS64;
 #define FIELD(name) (wide ? header.wide.name : header.narrow.name)

@@ -201,10 +201,11 @@ static json_t *cpu_lane(const struct lanes *lanes, uint32_t cpu, uint64_t zero_n
 
 	for (size_t i = 0; i < lanes->span_count; i++) {
 		const struct thread_span *of = &lanes->spans[i];
-		struct latmon_task task = of->thread->holder.task;
+		struct latmon_task task;
 
 		if (of->span.state != THREAD_RUNNING || of->span.cpu != cpu)
 			continue;
+		task = of->thread->holder.task;
 		memcpy(task.comm, of->comm, sizeof(task.comm));
 		json_append(spans, span_array(&of->span, zero_ns,
 					      json_name_number(names, task_label(&task).text)));

@@ -120,6 +120,7 @@ static void put_task(json_t *object, const struct writer *writer, const struct o
 	json_put(object, "task_number", json_integer(outlier->task->number));
 	json_put(object, "pid", json_of_id(wait ? wait->task.pid : LATMON_NONE));
 	json_put(object, "priority", json_text(wait ? priority_label(&wait->task).text : NULL));
+	json_put(object, "own", json_boolean(rank.class == CLASS_OWN));
 	json_put(object, "urgency", json_integer(CLASS_REAL_TIME - rank.class));
 }
 

@@ -2,9 +2,6 @@
 // @ts-check
 /* The top of the page: the sentences of the text report, then those for scopes and system calls. */
 
-/** That of latmon's own processes. */
-const OWN_URGENCY = 5;
-
 /**
  * Moves the keyboard there too.
  * @param {string} id
@@ -40,7 +37,7 @@ function warningsOf({ capture, untracked, failed_cpus }) {
  * @param {LatencyReport} report @param {Narrowing} narrowing
  */
 function verdict(report, narrowing) {
-	const [first] = worstOfEachTask(report.outliers.rows.filter(row => row.urgency !== OWN_URGENCY));
+	const [first] = worstOfEachTask(report.outliers.rows.filter(row => !row.own));
 	const measured = report.wakeup.count + report.preempted.count > 0;
 	const line = (/** @type {string} */ tone, /** @type {string} */ word, /** @type {string} */ text) =>
 		element('p', { class: `verdict ${tone}` }, element('b', {}, word), ` ${text}`);

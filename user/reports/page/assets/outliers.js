@@ -18,6 +18,7 @@
  * @property {number} task_number
  * @property {?number} pid
  * @property {?string} priority
+ * @property {boolean} own Of one of latmon's own processes.
  * @property {number} urgency From 0 for a real-time task.
  * @property {string} headline
  * @property {?string} main_cause
