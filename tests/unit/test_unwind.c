@@ -131,18 +131,26 @@ static Elf_Scn *find_section(Elf *elf, const char *name, GElf_Shdr *header)
 	return section;
 }
 
+static int copy_a_program(void)
+{
+	const int fd = memfd_create("program", 0), original = open("/bin/sh", O_RDONLY);
+
+	assert_true(sendfile(fd, original, NULL, INT32_MAX) > 0 && has_frames(fd));
+	close(original);
+	return fd;
+}
+
 static void spoil_rules(bool with_table)
 {
 	static const uint8_t rule[] = { DW_CFA_undefined, 0xff, 0xff, 0x7f };
-	const int fd = memfd_create("program", 0), original = open("/bin/sh", O_RDONLY);
+	const int fd = copy_a_program();
 	Dwarf_CFI_Entry entry;
 	GElf_Shdr header;
 	Dwarf_Off next;
 	Elf_Data *data;
 	Elf *elf;
 
-	assert_true(sendfile(fd, original, NULL, INT32_MAX) > 0 && has_frames(fd));
-	elf = elf_begin(original, ELF_C_READ, NULL);
+	elf = elf_begin(fd, ELF_C_READ, NULL);
 	find_section(elf, ".eh_frame_hdr", &header);
 	assert_int_equal(pwrite(fd, &with_table, 1, (off_t)header.sh_offset), 1); /* its version */
 	assert_true(has_frames(fd));
@@ -159,7 +167,6 @@ static void spoil_rules(bool with_table)
 	}
 	assert_false(has_frames(fd));
 	elf_end(elf);
-	close(original);
 	close(fd);
 }
 
@@ -171,16 +178,14 @@ TEST(a_file_whose_rules_would_take_gigabytes_has_none)
 
 TEST(a_file_with_a_huge_table_of_headers_is_not_read)
 {
-	const int fd = memfd_create("program", 0), original = open("/bin/sh", O_RDONLY);
+	const int fd = copy_a_program();
 	Elf64_Ehdr header;
 
-	assert_true(sendfile(fd, original, NULL, INT32_MAX) > 0 && !ftruncate(fd, 1L << 30));
-	assert_true(has_frames(fd));
+	assert_true(!ftruncate(fd, 1L << 30) && has_frames(fd));
 	assert_int_equal(pread(fd, &header, sizeof(header), 0), sizeof(header));
 	header.e_phnum = PN_XNUM - 1;
 	assert_int_equal(pwrite(fd, &header, sizeof(header), 0), sizeof(header));
 	assert_false(has_frames(fd));
-	close(original);
 	close(fd);
 }
 
