@@ -80,7 +80,7 @@ enum sight {
 	SIGHTS,
 };
 
-void set_up_tally(void);
+void set_up_tally(bool has_requests);
 int tally(unsigned int call, int error);
 void saw(unsigned int sight);
 bool is_covered(bool complain);

@@ -21,6 +21,7 @@ _Thread_local struct worker worker = { .name = "setup" };
 
 static uint32_t seed;
 static unsigned long steps = 10000;
+static bool has_requests = true;
 static int sockets[2];
 
 void give_up(const char *file, int line, const char *format, ...)
@@ -152,19 +153,22 @@ static void parse_options(int argc, char **argv)
 	static const struct option options[] = {
 		{ "seed", required_argument, NULL, 's' },
 		{ "steps", required_argument, NULL, 'n' },
+		{ "no-requests", no_argument, NULL, 'r' },
 		{},
 	};
 	int option;
 
 	seed = now_ns();
-	while ((option = getopt_long(argc, argv, "", options, NULL)) == 's' || option == 'n') {
+	while ((option = getopt_long(argc, argv, "", options, NULL)) != -1 && option != '?') {
 		if (option == 's')
 			seed = parse_number(optarg);
-		else
+		else if (option == 'n')
 			steps = parse_number(optarg);
+		else
+			has_requests = false;
 	}
 	if (option != -1 || optind < argc)
-		errx(1, "usage: boundary-fuzz [--seed N] [--steps N]");
+		errx(1, "usage: boundary-fuzz [--seed N] [--steps N] [--no-requests]");
 }
 
 int main(int argc, char **argv)
@@ -176,7 +180,7 @@ int main(int argc, char **argv)
 	setenv("CMOCKA_TEST_ABORT", "1", 1);
 	printf("seed %u\n", seed);
 	fflush(stdout);
-	set_up_tally();
+	set_up_tally(has_requests);
 	set_up_dirt();
 	set_up_files();
 	become("the first thread", 0);

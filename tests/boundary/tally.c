@@ -117,12 +117,13 @@ static bool can_alert(void)
 	return !error;
 }
 
-void set_up_tally(void)
+void set_up_tally(bool has_requests)
 {
 	counts = mmap(NULL, sizeof(*counts), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
 		      0);
 	require(counts != MAP_FAILED);
 	excused[SAW_32_BIT] = !has_32_bit_calls();
+	excused[SAW_RECORD + LATMON_RECORD_REQUEST] = !has_requests;
 	excused[SAW_ALERT] = !can_alert();
 	excused[SAW_DELAY_ALERT] = excused[SAW_ALERT];
 	excused[SAW_FLAG + __builtin_ctz(LATMON_CONFIG_ALERT)] = excused[SAW_ALERT];
