@@ -53,6 +53,9 @@ void scene_crowd(const struct settings *settings)
 	set_priority(CROWD_PRIO - 1);
 	report_delay(start);
 	report("hog_tid", actors[0]);
+	/* Under the sanitizers the exits would starve explaining for longer than history reaches. */
+	if (sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){}))
+		err(1, "leaving SCHED_FIFO");
 	for (long i = 0; i < settings->count; i++)
 		stop_actor(actors[i]);
 }
