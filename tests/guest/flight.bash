@@ -40,7 +40,7 @@ three_spikes() {
 				/proc/\${pid[record]}/status /proc/meminfo /proc/vmallocinfo >>calms.jsonl
 		}
 		kill -CONT \${pid[busy]}
-		/boot/sleep 0.04
+		nap 0.04
 		play hogged
 		await_saving
 		calm

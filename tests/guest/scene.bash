@@ -89,12 +89,16 @@ set_rt_limit() {
 	fi
 }
 
+# nap SECONDS: sleep without a fork, which under the sanitizers keeps a CPU busy for tens of ms.
+nap() {
+	read -rt "$1" -u "$silent" || true
+}
+
 # await PID CONDITION...: wait until the condition holds, which it never will once PID is gone.
-# It pauses without a fork, which under the sanitizers would keep a CPU busy for longer than the pause.
 await() {
 	until "${@:2}"; do
 		kill -0 "$1" 2>/dev/null || "${@:2}" || return
-		read -rt 0.01 -u "$silent" || true
+		nap 0.01
 	done
 }
 
