@@ -74,7 +74,7 @@ setup_file() {
 		# The audio server's own work then keeps a real-time kernel thread waiting. Each here-string
 		# leaves that an inode to free. Forks would too, but their own waits would fill the screen.
 		chrt -f -p 20 "$(pgrep -x 'rcu_(preempt|sched)')"
-		while read -r <<<''; do read -rt 0.01 -u $silent || true; done &
+		while read -r <<<''; do nap 0.01; done &
 		freer=$!
 		audio='sleeper --prio 70 --period 5ms --work 1500us'
 		watch audio $audio --count 200
