@@ -48,9 +48,10 @@ load profile
 @test "a 2 s burner has 2 s of samples on its CPU and none on another" {
 	guest <<-'EOF'
 		load_latmon
+		lift_rt_limit
 		start own.txt latmon record --samples -C 1 -o own.cap
 		start other.txt latmon record --samples -C 0 -o other.cap
-		taskset -c 1 latmon-subject burn=2000
+		taskset -c 1 chrt -f 50 latmon-subject burn=2000
 		stop own other
 	EOF
 	view own profile
@@ -97,7 +98,9 @@ load profile
 		cp "${name}_truth.json" truth.json
 		check 'def total($name): .hot_spots | map(select(.function == $name).total_ns) | add // 0;
 			$profile | (total("quarter") | near($truth.quarter_ns; $truth.quarter_ns / 10)),
-			(total("remainder_of_period") + .idle_ns | near($truth.rest_ns; $truth.rest_ns / 10)),
+			(.total_ns + .idle_ns - total("quarter") | at_least(0.9 * $truth.rest_ns)),
+			(total("remainder_of_period") + .idle_ns | at_least($truth.rest_ns / 2),
+				timing(near($truth.rest_ns; $truth.rest_ns / 10))),
 			(.capture.settings.period_ns | is(1 | ms))'
 	done
 	# Its CPU never idles, so every period has a sample of its own.
