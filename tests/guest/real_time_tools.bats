@@ -33,10 +33,15 @@ load guest
 }
 
 @test "top says LATE for a wait that is over its threshold and still open" {
-	guest --cpus 1 <<-'EOF'
+	local ms=30
+
+	# There the load needs longer than that to begin its wait.
+	[[ $KERNEL != debug ]] || ms=200
+	guest --cpus 1 <<-EOF
 		load_latmon
 		lift_rt_limit
-		attempt top chrt -f 99 latmon-top -b -d 1 --duration 30ms -- latmon-load wait --prio 50 --time 90ms
+		attempt top chrt -f 99 latmon-top -b -d 1 --duration ${ms}ms -- \
+			latmon-load wait --prio 50 --time $((ms + 60))ms
 	EOF
 	check '$top_out | test("LATE +wait [0-9]+ .* still waiting after")'
 }
@@ -151,14 +156,28 @@ COMPETE='compete() {
 	"${@:2}" nice -n 19 latmon-load hog ${cgroup:+--cgroup $cgroup} &
 	local hog=$!
 	await $hog grep -qx hog /proc/$hog/comm
+	kill -STOP $hog
 	hold spinner spinner --time 400ms
 	start "$1_live.txt" latmon events --threshold 500us --kind preempted
 	start "$1_top.txt" latmon-top -b -d 3600 --view culprits
 	start record.txt latmon record -o "$1.cap" --threshold 500us -p ${pid[spinner]}
+	kill -CONT $hog
 	play spinner
+	kill -STOP $hog
 	stop record "$1_top" "$1_live"
 	kill -KILL $hog ${pid[spinner]}
 }'
+
+# summarize NAME...: NAME.txt is the report of NAME.cap. Under the sanitizers the readers take more
+# of the CPU than the hog, which can then be missing from a summary.
+summarize() {
+	local name
+
+	for name; do
+		report "$name.cap" >"$name.txt"
+		[[ $KERNEL != debug ]] || report "$name.cap" --view events >>"$name.txt"
+	done
+}
 
 @test "a nice level in another session gets a remedy only while autogroup is on" {
 	[[ $KERNEL != 6.12-rt ]] || skip "Debian's 6.12-rt is built without autogroup"
@@ -171,9 +190,7 @@ COMPETE='compete() {
 		echo 0 >/proc/sys/kernel/sched_autogroup_enabled
 		compete disabled setsid
 	EOF
-	for name in session same disabled; do
-		report $name.cap >$name.txt
-	done
+	summarize session same disabled
 	report session.cap --format html >page.txt
 	check '$session, $session_live, $session_top | test("with autogroup.*/proc/[0-9]+/autogroup"; "p")'
 	check '$page | mentions("with autogroup")'
@@ -190,9 +207,7 @@ COMPETE='compete() {
 		echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
 		compete weights env
 	EOF
-	for name in no_controller weights; do
-		report $name.cap >$name.txt
-	done
+	summarize no_controller weights
 	check '$weights, $weights_live, $weights_top | test("cpu.weight.*/batch"; "p")'
 	check '$no_controller, $no_controller_live | mentions("(nice 19"), (contains("remedy") | not)'
 }
