@@ -54,7 +54,9 @@ watch_poller() {
 		pid[poller]=$!
 		read -r </tmp/out
 		sleep 0.1
-		start events.jsonl latmon events -C 1 --json --kind interruption --threshold 0 --period 0
+		# With the sanitizers and this clock, it could not keep up with a tick.
+		[[ $(</proc/cmdline) != *nohz_full* ]] ||
+			start events.jsonl latmon events -C 1 --json --kind interruption --threshold 0 --period 0
 		count
 		start noise.json latmon noise -C 1 --json
 		count
@@ -63,7 +65,7 @@ watch_poller() {
 		count
 		stop noise
 		count
-		stop events
+		stop ${pid[events]:+events}
 		kill ${pid[poller]}
 	EOF
 	check '($counts[2]["TLB:"] - $counts[1]["TLB:"] | is(45)),

@@ -18,6 +18,8 @@ install_service() {
 		SystemCallErrorNumber=
 		Restart=no
 	END
+	# The debug kernel has no POSIX message queues, without which that setting fails.
+	grep -qw mqueue /proc/filesystems || echo PrivateIPC=no >>$units/latmon.service.d/test.conf
 	await 1 test -S /run/systemd/private
 	systemctl daemon-reload
 }
