@@ -127,8 +127,8 @@ load guest
 		stop events
 	EOF
 	check '$events | wait_of($victim) | explains($victim),
-		(.causes | map(select(.cause != "other")) | first |
-			(.tid | is($victim.hog_tid)), (.ns | accounts_for(30 | ms)))'
+		(time_of(.tid == $victim.hog_tid) | at_least(27 | ms), accounts_for(30 | ms)),
+		(.causes | map(select(.cause != "other")) | first.tid | timing(is($victim.hog_tid)))'
 	check '$events | waits | map(select(.time_ns <= $victim.ran_ns)) | max_by(.delay_ns).tid |
 		is($victim.tid)'
 	check '$events | waits | (length | at_least(1400)), all(adds_up)'

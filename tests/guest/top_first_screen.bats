@@ -14,7 +14,11 @@ SCREEN='def verdict: split("\n")[2:] | join("\n") | ltrimstr("\n") | split("\n\n
 	def has($pattern): expect(test($pattern); "text that matches \($pattern)");'
 
 setup_file() {
-	BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR guest --cpus 1 --shift 2 --timeout 300 <<-'EOF'
+	local shift=2
+
+	# The sanitizers slow the machine down enough.
+	[[ $KERNEL != debug ]] || shift=0
+	BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR guest --cpus 1 --shift $shift --timeout 300 <<-'EOF'
 		. "$SOURCE/tests/guest/top.bash"
 		load_latmon
 		load_test_module

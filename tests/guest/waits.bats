@@ -127,6 +127,6 @@ load guest
 		play subject
 		stop hist
 	EOF
-	check '$subject.signals | at_least(100)'
+	check '$subject.signals | at_least(25), timing(at_least(100))'
 	check '$hist | wait_count | is($subject_switches)'
 }
