@@ -36,7 +36,7 @@ load guest
 	local ms=30
 
 	# There the load needs longer than that to begin its wait.
-	[[ $KERNEL != debug ]] || ms=200
+	[[ $KERNEL != debug ]] || ms=80
 	guest --cpus 1 <<-EOF
 		load_latmon
 		lift_rt_limit
