@@ -7,6 +7,7 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <time.h>
 
 #include "fuzz.h"
 
@@ -91,17 +92,24 @@ static pid_t start_contender(unsigned int hold_us)
 
 void make_stall(struct file *file __attribute__((unused)))
 {
-	const pid_t child = start_contender(2000);
+	const pid_t child = start_contender(PICK(2000, 20000));
 
 	require(waitpid(child, NULL, 0) == child);
 }
 
-/* A process that a snapshot may find stalled. */
+/* A process that a snapshot may find stalled, as it is once it uses no more CPU time. */
 pid_t start_staller(void)
 {
 	const pid_t child = start_contender(UINT32_MAX);
+	struct timespec used = {}, before;
+	clockid_t clock;
 
-	usleep(5000);
+	require(!clock_getcpuclockid(child, &clock));
+	do {
+		before = used;
+		usleep(5000);
+		require(!clock_gettime(clock, &used));
+	} while (used.tv_nsec != before.tv_nsec);
 	return child;
 }
 

@@ -83,7 +83,7 @@ enum sight {
 void set_up_tally(bool has_requests);
 int tally(unsigned int call, int error);
 void saw(unsigned int sight);
-bool is_covered(bool complain);
+const char *find_uncovered(void);
 void print_tally(void);
 
 /* pointers.c */

@@ -134,8 +134,12 @@ static void work_alone(void)
 	set_up_files();
 	worker.alone = true;
 	take_steps(steps / 2);
-	for (unsigned long i = 0; i < MAX_EXTRA_STEPS && !is_covered(false); i++)
+	for (unsigned long i = 0; i < MAX_EXTRA_STEPS && find_uncovered(); i++) {
+		/* So that a timeout has its reason. */
+		if (!(i % 1000))
+			warnx("step %lu has not covered %s", worker.step, find_uncovered());
 		take_steps(1);
+	}
 }
 
 static unsigned long parse_number(const char *text)
@@ -189,7 +193,7 @@ int main(int argc, char **argv)
 	work_alone();
 	print_tally();
 	fflush(stdout);
-	is_covered(true);
+	require_that(!find_uncovered(), "the run did not cover %s", find_uncovered());
 	printf("passed, after %lu steps of the first thread\n", worker.step);
 	return 0;
 }

@@ -162,18 +162,15 @@ void saw(unsigned int sight)
 	counts->sights[sight]++;
 }
 
-bool is_covered(bool complain)
+const char *find_uncovered(void)
 {
-	const char *missing = NULL;
-
 	for (unsigned int call = 0; call < CALLS; call++)
 		if (!counts->successes[call] || !counts->refusals[call])
-			missing = promises[call].name;
+			return promises[call].name;
 	for (unsigned int sight = 0; sight < SIGHTS; sight++)
 		if (sight_names[sight] && !counts->sights[sight] && !excused[sight])
-			missing = sight_names[sight];
-	require_that(!missing || !complain, "the run did not cover %s", missing);
-	return !missing;
+			return sight_names[sight];
+	return NULL;
 }
 
 void print_tally(void)
