@@ -33,7 +33,7 @@ test-all:
 		CORE_KERNELS='6.12:none 6.12:full 6.12-arm64' \
 		TESTS='$(TESTS) $(wildcard tests/machines/*.bats)'
 
-# The stress goes first, since it takes as long as the rest together.
+# The stress goes first, since it takes longest.
 test-debug:
 	@PROGRESS_FD=7 $(MAKE) -s test WERROR=1 KERNELS=debug \
 		TESTS='$(wildcard tests/stress/*.bats tests/debug/*.bats tests/guest/*.bats)' 7>&1
