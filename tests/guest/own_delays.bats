@@ -58,8 +58,9 @@ needs_slices() {
 	guest --cpus 3 --clock parallel <<-'EOF'
 		. "$SOURCE/tests/guest/top.bash"
 		load_latmon
-		# The CPUs of each of the tool's threads, and then COMMAND's own.
-		report='sed -n "s/^Cpus_allowed_list:\t//p" /proc/$PPID/task/*/status /proc/$$/status >$0.txt'
+		# The CPUs of each of the tool's threads, and then COMMAND's own. A thread may end meanwhile.
+		report='cat /proc/$PPID/task/*/status /proc/$$/status |
+			sed -n "s/^Cpus_allowed_list:\t//p" >$0.txt'
 		latmon hist -C 1 -- sh -c "$report" hist >/dev/null
 		latmon record -C 1-2 --samples -o capture -- sh -c "$report" record
 		latmon record -C 0 --trigger 1h -o spikes -- sh -c "$report" flight
@@ -124,8 +125,14 @@ has_no_own_victims() {
 		on_terminal latmon-top >/dev/null &
 		await $! pgrep -x latmon-top >top.pid
 		await $! is_measuring "$(<top.pid)"
+		status_field "$(<top.pid)" voluntary_ctxt_switches
+		before=$REPLY
 		interrupt_rate 0 >with_top.json
+		status_field "$(<top.pid)" voluntary_ctxt_switches
+		echo $(((REPLY - before) / 10)) >top_wakeups.json
 	EOF
 	check '$with_period | at_least(990)'
-	check '$with_cat, $with_events, $with_top | . - $bare | timing(between(-30; 30))'
+	# latmon-top's own wakeups, for its snapshots and frames, are counted apart.
+	check '$with_cat, $with_events, $with_top - $top_wakeups | . - $bare | timing(between(-30; 30))'
+	check '$top_wakeups | at_least(1), timing(below(8))'
 }
