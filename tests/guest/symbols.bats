@@ -101,6 +101,24 @@ unnamed() {
 	ran contained inner
 }
 
+@test "a deleted program has its names, though the thread that opens it waits long for the CPU" {
+	symbol_scene <<-'EOF'
+		lift_rt_limit
+		copy greedy
+		chrt -f 10 ./greedy stop burn=1500 stop &
+		greedy=$!
+		await $greedy is_stopped $greedy
+		rm greedy
+		record
+		# The threads that it starts from now on are ordinary ones.
+		chrt --reset-on-fork -f -p 50 "${pid[$OUT/record]}"
+		kill -CONT $greedy
+		await $greedy is_stopped $greedy
+		finish
+	EOF
+	check '$all | share_in("greedy"; "hot") | at_least(0.9)'
+}
+
 @test "processes that are long gone get their own names or none" {
 	symbol_scene <<-'EOF'
 		copy exited before replaced rewritten piped

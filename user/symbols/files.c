@@ -17,10 +17,12 @@
 
 #define JOIN_STEP_MS 10
 #define STUCK_MS     200
+#define STARVED_MS   2000 /* for a thread that only waits for a CPU */
 
 struct slow_read {
 	pthread_t thread;
 	atomic_bool shared; /* of the thread and its starter, the second to let go frees it */
+	_Atomic pid_t tid;  /* 0 until it has run */
 	char *text;
 	int handle;
 	char path[64];
@@ -133,9 +135,11 @@ static void let_go(struct slow_read *read)
 static void *run_read(void *context)
 {
 	struct slow_read *read = context;
-	FILE *file = fopen(read->path, "re");
 	size_t capacity = 0;
+	FILE *file;
 
+	read->tid = gettid();
+	file = fopen(read->path, "re");
 	if (file && getdelim(&read->text, &capacity, '\0', file) <= 0) {
 		free(read->text);
 		read->text = NULL;
@@ -150,9 +154,38 @@ static void *run_lookup(void *context)
 {
 	struct slow_read *read = context;
 
+	read->tid = gettid();
 	read->handle = open(read->path, O_PATH | O_CLOEXEC);
 	let_go(read);
 	return NULL;
+}
+
+static bool is_runnable(const struct slow_read *read)
+{
+	char state = 0;
+	FILE *file;
+
+	if (!read->tid)
+		return true;
+	file = fopen(text_printf("/proc/self/task/%d/stat", read->tid).text, "re");
+	if (!file)
+		return false;
+	if (fscanf(file, "%*[^)]) %c", &state) != 1)
+		state = 0;
+	fclose(file);
+	return state == 'R';
+}
+
+static bool join_unless_stuck(const struct slow_read *read)
+{
+	for (unsigned int ms = 0; ms < STARVED_MS; ms += STUCK_MS) {
+		if (join_within(read->thread, STUCK_MS))
+			return true;
+		if (!is_runnable(read))
+			break;
+	}
+	/* It is not runnable either if it has just ended. */
+	return join_within(read->thread, JOIN_STEP_MS);
 }
 
 /* Returns what @run has filled in, to free(); or NULL. */
@@ -174,7 +207,7 @@ static struct slow_read *run_unless_stuck(struct slow_read **stuck, const char *
 		free(read);
 		return NULL;
 	}
-	if (join_within(read->thread, STUCK_MS))
+	if (join_unless_stuck(read))
 		return read;
 	*stuck = read;
 	return NULL;
