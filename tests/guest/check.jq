@@ -50,8 +50,9 @@ def time_of(condition): [.causes[] | select(condition).ns] | add // 0;
 # The accuracy that latmon promises for an explained delay: 2% plus 50 microseconds.
 def accounts_for($truth): timed_near($truth; $truth / 50 + (50 | us));
 # An IPI that finds a timer 20 microseconds overdue makes that time unknown.
-def explains($victim): (.delay_ns | accounts_for($victim.delay_ns)), adds_up,
-	(time_of(.cause == "unknown") | below($victim.delay_ns / 10), timing(is(0)));
+def has_known_causes($delay_ns): adds_up,
+	(time_of(.cause == "unknown") | below($delay_ns / 10), timing(is(0)));
+def explains($victim): (.delay_ns | accounts_for($victim.delay_ns)), has_known_causes($victim.delay_ns);
 
 # Of the document of "latmon hist --json":
 def cpu($number): .per_cpu | map(select(.cpu == $number)) | only;

@@ -56,8 +56,7 @@ is_blamed_on() {
 	EOF
 	# The victim can lose the CPU again before it has read its clock, and then sees two waits as one.
 	check '$a | waits_seen_by($victim) | map(.delay_ns) | add | accounts_for($victim.delay_ns)'
-	check '$a | waits_seen_by($victim) | longest | .delay_ns as $delay | adds_up,
-		(time_of(.cause == "unknown") | below($delay / 10), timing(is(0))), (.causes[0] |
+	check '$a | waits_seen_by($victim) | longest | .delay_ns as $delay | has_known_causes($delay), (.causes[0] |
 		([.cause, .pid, .tid, .comm] | is(["task", $victim.pool_pid, null, "pool"])),
 		(.tasks | between(32; 64)), (.ns | at_least($delay / 2)))'
 	check '[$a, $b, $c, $d, $e | waits_seen_by($victim) | longest.causes] | unique | length | is(1)'
