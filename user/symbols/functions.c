@@ -212,7 +212,7 @@ void elf_functions_read(struct functions *functions, int fd, int root, const cha
 	struct program program = { .functions = functions, .path = path };
 	Elf *elf = open_elf(fd);
 
-	if (elf) {
+	if (elf_kind(elf) == ELF_K_ELF) {
 		read_build_id(elf, functions->build_id);
 		read_segments(&program, elf);
 		program.debug_link = dwelf_elf_gnu_debuglink(elf, &program.debug_checksum);
