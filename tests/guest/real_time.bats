@@ -131,7 +131,7 @@ descendant_named() {
 		latmon-load hog --name tenant --cgroup tenant &
 		latmon-load sleeper --prio 90 --period 50ms --count 100000 >/dev/null &
 		echo ready
-		until (($(grep -cE 'comm=sleeper .* delay_ns=[2-9][0-9]{8} ' dump.txt) >= 8)); do sleep 1; done
+		until (($(grep -cE 'comm=sleeper .* delay_ns=[2-9][0-9]{8} ' dump.txt || :) >= 8)); do sleep 1; done
 		scrape page
 		stop record serve
 		stop_cat dump 'type=tick '
@@ -144,11 +144,8 @@ descendant_named() {
 		sleep 0.1
 	done
 	qemu=$(descendant_named $runner qemu-system)
-	# Some pauses find the guest in its kernel.
-	while sleep 0.2 && kill -STOP "$qemu" 2>/dev/null; do
-		sleep 0.3
-		kill -CONT "$qemu"
-	done
+	# Some pauses find the guest in its kernel, and the last one may find QEMU exiting.
+	while sleep 0.2 && kill -STOP "$qemu" && sleep 0.3 && kill -CONT "$qemu"; do :; done 2>/dev/null
 	wait $runner
 	check '$dump | records | (waits | map(select(.comm == "sleeper" and .delay_ns > (200 | ms)))),
 		(ticks | map(select(.late_ns > (200 | ms)))) | map(select(.cause0 == "stolen")) |

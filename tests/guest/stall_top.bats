@@ -32,6 +32,7 @@ load guest
 		enter 30ms
 		see 'stall 30 ms  period'
 		resize 80 24
+		see $'lost 0\n'
 		latmon-load deadlock --cgroup watched >/dev/null &
 		see STALLED 'LATE +control ' $'\nleft [0-9]+ '
 		press r
@@ -39,8 +40,11 @@ load guest
 		press 7
 		see STALLED 'stall +left' 'stall +right'
 		press Enter
-		see deadlock 'Cgroup  '
+		see deadlock 'waited for another lock'
 		keep circle
+		# Whatever else held up the holder adds lines, so the end may be off the screen.
+		press End
+		see 'Cgroup +/watched'
 		kill $!
 		press q
 		left_cleanly
