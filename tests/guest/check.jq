@@ -29,6 +29,9 @@ def waits: map(select(.type == "wait"));
 def wakeups_of($tid): waits | map(select(.kind == "wakeup" and .tid == $tid));
 def longest: max_by(.delay_ns);
 def ticks: map(select(.type == "tick"));
+# The lines that the last one counts as delivered.
+def outliers:
+	map(select((.type | IN("wait", "stall", "interruption", "cycle", "tick")) and (.unfinished | not)));
 
 # The waits within the delay that $victim, the report of a latmon-load, saw by its own clock.
 def waits_seen_by($victim):

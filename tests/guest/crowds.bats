@@ -23,8 +23,7 @@ is_blamed_on() {
 	check '([$hist.wakeup.max_ns, $hist.preempted.max_ns] | max) as $longest |
 		$events | waits | map(.wait_ns) | expect(any(. == $longest); "with \($longest)")'
 	check '$events | last as $totals | $totals.produced | is($totals.delivered + $totals.lost)'
-	check '$events | [.[] | select(.type | IN("wait", "stall", "tick", "interruption"))] |
-		map(select(.unfinished | not)) | length | is($events | last.delivered)'
+	check '$events | outliers | length | is($events | last.delivered)'
 	check '$events | map(select(.type == "lost").count) | add // 0 | is($events | last.lost)'
 }
 

@@ -62,7 +62,7 @@ load guest
 	EOF
 	check '$events | last | .type | is("end")'
 	check '$events | (map(select(.type == "lost").count) | add) as $lost |
-		(waits + ticks | map(select(.unfinished | not)) | length) as $read |
+		(outliers | length) as $read |
 		last | ([.lost, .delivered, .produced] | is([$lost, $read, $lost + $read]))'
 }
 
