@@ -138,5 +138,7 @@ metrics() {
 		explains($victim), (time_of(.tid == $victim.hog_tid) | at_least(1), accounts_for(30 | ms)),
 		(time_of(.comm == "crowd") | at_least(1 | ms))'
 	check '$old_culprits, $new_culprits | .culprits | any(.comm == "hog"), any(.comm == "crowd")'
-	check '$page["recent_max_seconds{kind=\"preempted\"}"] * 1e9 | accounts_for($victim.delay_ns)'
+	# Once it has left SCHED_FIFO, the victim can wait longer still, behind all these readers.
+	check '$page["recent_max_seconds{kind=\"preempted\"}"] * 1e9 |
+		accounts_for([$victim, ($events | waits[] | select(.tid == $victim.tid))] | longest.delay_ns)'
 }
