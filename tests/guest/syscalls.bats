@@ -57,7 +57,8 @@ CALL='def call($name): .syscalls | map(select(.name == $name and .bits == 64)) |
 		await $sleeper sleeps_in $sleeper nanosleep
 		start reads.json latmon syscalls --json -p ${pid[reader]}
 		start cut.json latmon syscalls --json -p $sleeper
-		latmon-load hog >/dev/null &
+		# With lazy preemption a fair task would take its turn only after the call's exit.
+		latmon-load sleeper --name hog --prio 10 --work 2ms --time 2ms --count 1000000 >/dev/null &
 		await $! grep -qx hog /proc/$!/comm
 		play reader
 		kill $!
