@@ -19,8 +19,10 @@ load profile
 	check '$turns | .hot_spots[0] | (.function | is("hot")), (.total_ns | near(2000 | ms; 100 | ms))'
 	check '$turns | any(paths_of_tree; test("^latmon-subject;[^[]*main;take_turns;hot$"))'
 	view turns after-wakeup
+	# The other first samples fall in the kernel's return from the sleep.
 	check '$turns | .hot_spots | map(select(.function == "after_wait")) | only |
-		(.total_share | at_least(0.9)), (.over_representation | at_least(8))'
+		(.total_share | at_least(0.75), timing(at_least(0.9))),
+		(.over_representation | at_least(7), timing(at_least(8)))'
 	check '$turns.blocked.hot_spots[0] | (.function | is("do_nanosleep")), (.self_samples | is(100)),
 		(.self_ns | near(2000 | ms; 100 | ms))'
 	view machine blocked
