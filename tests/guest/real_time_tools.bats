@@ -75,13 +75,15 @@ load guest
 }
 
 # throttled_in_every_view NAME: NAME.cap has the run of the spinner whose report is NAME.json.
+# NAME_us.json is all its cgroup's throttled time, which can also fall in the spinner's start or exit.
 throttled_in_every_view() {
 	cp "$1.json" truth.json
+	cp "$1_us.json" all_us.json
 	report "$1.cap" --view threads --format json >threads.json
 	report "$1.cap" --view culprits --format json >culprits.json
 	check '$truth.throttled_ns | at_least(100 | ms)'
 	check '($threads.threads[] | select(.tid == $truth.tid)), $culprits.all_waits |
-		(.throttled_ns | near($truth.throttled_ns; $truth.throttled_ns / 20))'
+		(.throttled_ns | between($truth.throttled_ns * 0.95; $all_us * 1.05 | us))'
 	# The hog can keep the CPU from a refill until the next tick, but no throttled time is its.
 	check '($threads.threads[] | select(.tid == $truth.tid)) as $own | $own, $culprits.all_waits |
 		[.holders[].ns] | add // 0 |
@@ -100,6 +102,7 @@ throttled_in_every_view() {
 		for group in long short; do
 			latmon record --switches -o $group.cap -- \
 				sh -c "exec latmon-load spinner --time 500ms --cgroup $group >$group.json"
+			awk '$1 == "throttled_usec" { print $2 }' /sys/fs/cgroup/$group/cpu.stat >${group}_us.json
 		done
 		kill $!
 	EOF
