@@ -99,8 +99,10 @@ load guest
 		lift_rt_limit
 		taskset -pc 0 $$ >/dev/null
 		# CPUs take turns, so a reader at work would come between the victim and its clock.
+		# It stops on CPU 1, whose idle task would otherwise keep a dead process's mm. The victim
+		# frees that in finish_task_switch(), which can drain the CPU's page lists for 0.7 ms.
 		measure() {
-			start $1.jsonl latmon events --json "${@:3}"
+			start $1.jsonl taskset -c 1 latmon events --json "${@:3}"
 			kill -STOP ${pid[$1]}
 			await ${pid[$1]} is_stopped ${pid[$1]}
 			latmon-load moved --time 30ms --prio 10 --cpu 0 --peer-cpu 1 >$2.json
