@@ -136,8 +136,9 @@ load guest
 		wait $!
 		stop "$OUT/events"
 	EOF
-	check '$events | waits | map(select(.tid == $late.tid)) | max_by(.delay_ns) |
-		(.delay_ns | at_least(100 | ms)), (.causes | map(.cause) | is(["unknown"]))'
+	# A slow kernel throttles it again, by when there may be room to note that.
+	check '$events | waits | map(select(.tid == $late.tid and .delay_ns >= (100 | ms))) |
+		first.causes | map(.cause) | is(["unknown"])'
 }
 
 @test "a task that became real-time while it was throttled leaves no quota to blame" {
