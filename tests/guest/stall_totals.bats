@@ -81,8 +81,10 @@ check_pressure() {
 		redis-cli --json latency history aof-fsync-always >history.json
 	EOF
 	check '$history | length | is(8)'
-	check "$TENTH"'$events | map(select(.type == "stall" and .syscall == "fdatasync")) |
-		(map(.delay_ns) | add | within_a_tenth_of($history | map(.[1]) | add | ms)),
+	# Redis also counts the time that it runs or is preempted in the call. The disk takes 12 ms.
+	check "$TENTH"'($history | map(.[1]) | add | ms) as $truth |
+		$events | map(select(.type == "stall" and .syscall == "fdatasync")) |
+		(map(.delay_ns) | add | between(8 * 12 | ms; $truth * 1.1), timing(within_a_tenth_of($truth))),
 		(map(select(.reason == "io")) | length | at_least(8)),
 		(.[] | adds_up, (functions | mentions("ext4_sync_file")))'
 }
