@@ -101,6 +101,7 @@ static void close_files(const struct object *object)
 
 static void load(struct object *object)
 {
+	sched_yield(); /* as in get_object() */
 	elf_functions_read(&object->functions, object->fd, object->root, object->path);
 	/* Better no names than those of a file that was overwritten meanwhile. */
 	if (key_of(object->fd).modified_ns != object->key.modified_ns)
@@ -158,6 +159,8 @@ static struct object *get_object(struct objects *objects, int fd, int root, cons
 		return object;
 	}
 	object->path = xstrdup(path);
+	/* libelf reads a section at one go, so a task that this thread has preempted goes first. */
+	sched_yield();
 	if (objects->with_frames)
 		eh_frame_open(&object->frames.eh, fd, &objects->frames_size);
 	object->fd = fd;
