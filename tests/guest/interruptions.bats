@@ -48,8 +48,6 @@ watch_poller() {
 		}
 		taskset -p 1 $$ >/dev/null
 		load_latmon
-		# 6.12's dl_server_stop() warns if the fair server has already stopped on an idle CPU.
-		taskset -c 1 true
 		lift_rt_limit
 		mkfifo /tmp/in /tmp/out
 		latmon-load poller --cpu 1 --peer-cpu 0 --prio 80 --count 45 <>/tmp/in 1<>/tmp/out &

@@ -28,6 +28,21 @@ needs_slices() {
 		timing(is(0))'
 }
 
+# The loop outruns its slice, so the recorder gets the CPU at a tick, with files still to read.
+@test "reading a program's symbols does not hold up a busy loop that shares the CPU" {
+	needs_slices
+	guest --cpus 1 <<-'EOF'
+		load_latmon
+		for run in 1 2 3 4 5; do
+			attempt gate latmon record -o $run.latmon --switches --samples --fail-over 1ms -- \
+				latmon-load sleeper --period 10ms --work 6ms --count 8
+			cat gate_err.txt >&2
+			cat gate.json >>gates.jsonl
+		done
+	EOF
+	check '($gates | length | is(5)), ($gates[] | expect(. == 0 or . == 2; "a verdict"), timing(is(0)))'
+}
+
 @test "latmon-top on a terminal does not make an audio server late" {
 	needs_slices
 	guest --cpus 1 <<-'EOF'

@@ -67,12 +67,13 @@ shrink_slabs() {
 
 # Let real-time tasks keep their CPUs. From 6.12 the fair server can otherwise cut in at any time.
 lift_rt_limit() {
-	local runtime
+	local server
 
 	[[ $(</proc/sys/kernel/sched_rt_runtime_us) != -1 ]] || return 0
 	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
-	for runtime in /sys/kernel/debug/sched/fair_server/cpu*/runtime; do
-		[[ ! -e $runtime ]] || echo 0 >"$runtime"
+	for server in /sys/kernel/debug/sched/fair_server/cpu*; do
+		# From its own CPU: on an idle one it has stopped, and 6.12's dl_server_stop() then warns.
+		[[ ! -d $server ]] || taskset -c "${server##*cpu}" echo 0 >"$server/runtime"
 	done
 }
 
