@@ -5,10 +5,10 @@
  */
 #include <dwarf.h>
 #include <gelf.h>
-#include <sched.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/yield.h"
 #include "symbols/eh_frame.h"
 #include "symbols/files.h"
 
@@ -22,8 +22,7 @@
 #define MAX_INDEX_NS	 NS_PER_S /* of CPU time; entries that overlap can make it minutes */
 #define SECTION_COST	 512	  /* bytes that libelf keeps for each, at most */
 
-/* Between yields, without which a measured task that this has preempted waits until the next tick. */
-#define BATCH_SIZE 4096
+#define BATCH_SIZE 4096 /* between calls of yield_cpu() */
 
 /* As linkers write it. All places but the first count from the start of this. */
 struct eh_frame_hdr {
@@ -157,7 +156,7 @@ static bool all_are_safe(const struct eh_frame *eh)
 		if (!is_safe(eh, &entry))
 			return false;
 		if (offset / BATCH_SIZE != next / BATCH_SIZE)
-			sched_yield();
+			yield_cpu();
 	}
 	return result > 0;
 }
@@ -181,7 +180,7 @@ static void index_all(const struct eh_frame *eh)
 			free(frame);
 		if (clock_ns(CLOCK_THREAD_CPUTIME_ID) > end_ns)
 			return;
-		sched_yield();
+		yield_cpu();
 	}
 }
 

@@ -3,12 +3,12 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <sched.h>
 #include <setjmp.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "base/text.h"
+#include "base/yield.h"
 #include "symbols/files.h"
 #include "symbols/functions.h"
 
@@ -185,9 +185,8 @@ static bool read_table(struct program *program, Elf *elf, GElf_Word type)
 	data = elf_getdata(section, NULL);
 	for (int i = 0; i < INT_MAX && gelf_getsym(data, i, &symbol); i++) {
 		add_symbol(program, &symbol, elf_strptr(elf, header.sh_link, symbol.st_name));
-		/* Or a measured task that this thread has preempted waits until the next tick. */
 		if (i % 64 == 63)
-			sched_yield();
+			yield_cpu();
 	}
 	return true;
 }

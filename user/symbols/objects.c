@@ -12,6 +12,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "base/yield.h"
 #include "symbols/files.h"
 #include "symbols/objects.h"
 
@@ -101,7 +102,7 @@ static void close_files(const struct object *object)
 
 static void load(struct object *object)
 {
-	sched_yield(); /* as in get_object() */
+	yield_cpu();
 	elf_functions_read(&object->functions, object->fd, object->root, object->path);
 	/* Better no names than those of a file that was overwritten meanwhile. */
 	if (key_of(object->fd).modified_ns != object->key.modified_ns)
@@ -159,8 +160,7 @@ static struct object *get_object(struct objects *objects, int fd, int root, cons
 		return object;
 	}
 	object->path = xstrdup(path);
-	/* libelf reads a section at one go, so a task that this thread has preempted goes first. */
-	sched_yield();
+	yield_cpu(); /* libelf reads a section at one go */
 	if (objects->with_frames)
 		eh_frame_open(&object->frames.eh, fd, &objects->frames_size);
 	object->fd = fd;

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "base/clock.h"
+#include "base/yield.h"
 #include "options/placement.h"
 #include "top/backlog.h"
 #include "top/screen.h"
@@ -159,7 +160,9 @@ static int end_interval(void)
 	err = err ?: live_drain(live);
 	if (err || model->paused)
 		return err;
+	yield_cpu();
 	model_publish(model);
+	yield_cpu();
 	screen->stale = true;
 	return ui->batch ? screen_print(screen, &live->error) : 0;
 }
