@@ -97,8 +97,11 @@ SUMS='.threads[] | .wall_ns as $wall |
 	report run.latmon -o threads.json --view threads --json
 	report run.latmon -o trace.json --format chrome
 	check "\$threads | ($SUMS), (.lost | at_least(150))"
-	check '$threads.threads | only | (.unknown_ns | at_least(80 | ms)),
-		(.max_wait_ns | below($sleeper.max_late_ns + (20 | us))), (.running_ns | below(30 | ms))'
+	# The sleeper times every wait but the first, which follows SIGCONT and precedes the loss.
+	report run.latmon -o timeline.jsonl --view timeline --json
+	check 'first($timeline[] | select(.next.watched)).wait_ns as $first |
+		$threads.threads | only | (.unknown_ns | at_least(80 | ms)), (.running_ns | below(30 | ms)),
+		(.max_wait_ns | . == $first or below($sleeper.max_late_ns + (20 | us)))'
 	check '$trace | is_valid_trace,
 		([.traceEvents[] | select(.cat == "loss") | .args.count] | add | is($threads.lost))'
 }
