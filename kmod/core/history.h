@@ -46,6 +46,7 @@ struct latmon_interrupt {
 struct latmon_history {
 	struct latmon_log runs[LATMON_LEVELS];
 	struct latmon_log irqs[LATMON_LEVELS];
+	struct latmon_interrupt *open_irq; /* the last of level 0 until it ends; else NULL */
 	u32 irq_depth;
 	u32 softirq_name;		  /* 0 outside a softirq */
 	u64 unmasked_ns;		  /* when interrupts were last known to be on */
@@ -103,11 +104,11 @@ void latmon_history_summarize_irq(struct latmon_history *history,
 
 static __always_inline void latmon_history_close_irq(struct latmon_history *history, u64 now)
 {
-	struct latmon_interrupt *irq =
-		&history->irq_entries[(history->irqs->count - 1) % LATMON_EXACT_SIZE];
+	struct latmon_interrupt *irq = history->open_irq;
 
-	if (irq->end_ns != LATMON_STILL_OPEN)
+	if (!irq)
 		return;
+	history->open_irq = NULL;
 	WRITE_ONCE(irq->end_ns, now);
 	if (unlikely(now >= history->irqs->next_ns))
 		latmon_history_summarize_irq(history, irq);
@@ -120,7 +121,8 @@ latmon_history_open_irq(struct latmon_history *history, u32 type, u32 detail, u6
 
 	latmon_history_close_irq(history, now);
 	irq = &history->irq_entries[history->irqs->count % LATMON_EXACT_SIZE];
-	/* As in latmon_history_end_run(). */
+	OPTIMIZER_HIDE_VAR(irq);
+	/* Both as in latmon_history_end_run(). */
 	smp_wmb();
 	*irq = (struct latmon_interrupt){
 		.start_ns = now,
@@ -129,6 +131,7 @@ latmon_history_open_irq(struct latmon_history *history, u32 type, u32 detail, u6
 		.detail = detail,
 	};
 	latmon_log_commit(history->irqs);
+	history->open_irq = irq;
 	return irq;
 }
 
@@ -179,10 +182,9 @@ static __always_inline void latmon_history_softirq_exit(struct latmon_history *h
 /* The interrupt or softirq that this CPU is in, or 0. */
 static __always_inline u32 latmon_history_interrupt_name(const struct latmon_history *history)
 {
-	const struct latmon_interrupt *irq =
-		&history->irq_entries[(history->irqs->count - 1) % LATMON_EXACT_SIZE];
+	const struct latmon_interrupt *irq = history->open_irq;
 
-	return irq->end_ns == LATMON_STILL_OPEN ? irq->detail : 0;
+	return irq ? irq->detail : 0;
 }
 
 #endif /* _LATMON_CORE_HISTORY_H */
