@@ -65,6 +65,12 @@ shrink_slabs() {
 	done
 }
 
+# set_fair_server DIRECTORY FILE NS: from the server's own CPU. On an idle one it has stopped, and
+# 6.12's dl_server_stop() then warns.
+set_fair_server() {
+	taskset -c "${1##*cpu}" echo "$3" >"$1/$2"
+}
+
 # Let real-time tasks keep their CPUs. From 6.12 the fair server can otherwise cut in at any time.
 lift_rt_limit() {
 	local server
@@ -72,8 +78,7 @@ lift_rt_limit() {
 	[[ $(</proc/sys/kernel/sched_rt_runtime_us) != -1 ]] || return 0
 	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 	for server in /sys/kernel/debug/sched/fair_server/cpu*; do
-		# From its own CPU: on an idle one it has stopped, and 6.12's dl_server_stop() then warns.
-		[[ ! -d $server ]] || taskset -c "${server##*cpu}" echo 0 >"$server/runtime"
+		[[ ! -d $server ]] || set_fair_server "$server" runtime 0
 	done
 }
 
@@ -82,8 +87,8 @@ set_rt_limit() {
 	local server=/sys/kernel/debug/sched/fair_server/cpu0
 
 	if [[ -d $server ]]; then
-		echo $(($1 * 1000000)) >$server/runtime
-		echo $(($2 * 1000000)) >$server/period
+		set_fair_server $server runtime $(($1 * 1000000))
+		set_fair_server $server period $(($2 * 1000000))
 	else
 		echo $((($2 - $1) * 1000)) >/proc/sys/kernel/sched_rt_runtime_us
 		echo $(($2 * 1000)) >/proc/sys/kernel/sched_rt_period_us
