@@ -291,6 +291,7 @@ void eh_frame_open(struct eh_frame *eh, int fd, size_t *total)
 {
 	GElf_Phdr segment;
 
+	yield_cpu(); /* libelf reads a section at one go */
 	eh->elf = open_elf(fd);
 	if (gelf_getphdr(eh->elf, 0, &segment) && read_sections(eh, total))
 		eh->cfi = dwarf_getcfi_elf(eh->elf);

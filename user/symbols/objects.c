@@ -160,7 +160,6 @@ static struct object *get_object(struct objects *objects, int fd, int root, cons
 		return object;
 	}
 	object->path = xstrdup(path);
-	yield_cpu(); /* libelf reads a section at one go */
 	if (objects->with_frames)
 		eh_frame_open(&object->frames.eh, fd, &objects->frames_size);
 	object->fd = fd;
