@@ -5,8 +5,9 @@ PKG_CONFIG ?= pkg-config
 NETLINK_CFLAGS = $(patsubst -I%,-isystem%,$(shell $(PKG_CONFIG) --cflags libnl-genl-3.0))
 USER_CFLAGS = $(ALL_CFLAGS) -Iuser -Ikmod $(NETLINK_CFLAGS) -DLATMON_VERSION='"$(VERSION)"' -MMD -MP
 CLI_LIBS = $(shell $(PKG_CONFIG) --libs jansson libzstd libdw libelf zlib libprotobuf-c libseccomp) \
-	$(shell $(PKG_CONFIG) --libs libmicrohttpd libnl-genl-3.0) -liberty -lm -pthread
-TOP_LIBS = $(shell $(PKG_CONFIG) --libs ncursesw libseccomp libdw libelf zlib libzstd) -liberty -pthread
+	$(shell $(PKG_CONFIG) --libs libmicrohttpd libnl-genl-3.0) -liberty -lm -lrt -pthread
+TOP_LIBS = $(shell $(PKG_CONFIG) --libs ncursesw libseccomp libdw libelf zlib libzstd) \
+	-liberty -lrt -pthread
 
 SHARED_SOURCES := $(filter-out user/cli/% user/top/%,$(wildcard user/*/*.c user/*/*/*.c)) \
 	kmod/core/fields.c

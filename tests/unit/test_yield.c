@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sched.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/yield.h"
@@ -8,7 +9,7 @@
 #define STEPS 100000
 
 static uint64_t now_ns, others_ns;
-static unsigned int yields;
+static volatile unsigned int yields;
 
 /* These two stand in for the library's: at each yield, the other tasks run for others_ns. */
 int clock_gettime(clockid_t clock_id __maybe_unused, struct timespec *tp)
@@ -52,11 +53,26 @@ TEST(a_task_that_soon_sleeps_goes_first_at_every_step)
 	assert_int_equal(yields, STEPS);
 }
 
+static void block_until_left_alone(void *context __maybe_unused)
+{
+	while (usleep(200000))
+		assert_in_range(yields, 1, 1000);
+}
+
+TEST(work_that_blocks_is_made_to_yield_but_not_for_ever)
+{
+	work_beside(0);
+	yields = 0;
+	yield_often(block_until_left_alone, NULL);
+	assert_in_range(yields, 3, 1000);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_saturated_cpu_costs_the_work_little_time),
 		cmocka_unit_test(a_task_that_soon_sleeps_goes_first_at_every_step),
+		cmocka_unit_test(work_that_blocks_is_made_to_yield_but_not_for_ever),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <sched.h>
+#include <signal.h>
 
 #include "base/clock.h"
 #include "base/yield.h"
@@ -7,6 +9,13 @@
 /* On a saturated CPU each yield costs a turn of every task, so they get a twentieth of the time. */
 #define SATURATED_NS (10 * NS_PER_MS)
 #define YIELD_SHARE  20
+
+#define STEP_NS (300 * NS_PER_US)
+/* Or a write to a stopped terminal would be interrupted for as long as it blocks. */
+#define MAX_STEPS 100
+
+static volatile sig_atomic_t steps_left;
+static timer_t step_timer;
 
 void yield_cpu(void)
 {
@@ -20,4 +29,39 @@ void yield_cpu(void)
 	waited_ns = monotonic_ns() - before_ns;
 	if (waited_ns >= SATURATED_NS)
 		resume_ns = before_ns + YIELD_SHARE * waited_ns;
+}
+
+static void time_step(void)
+{
+	timer_settime(step_timer, 0, &(struct itimerspec){ .it_value.tv_nsec = STEP_NS }, NULL);
+}
+
+/* The timer is not periodic, so that it interrupts nobody while this thread waits for the CPU. */
+static void end_step(int number __maybe_unused)
+{
+	const int saved_errno = errno;
+
+	yield_cpu();
+	if (--steps_left > 0)
+		time_step();
+	errno = saved_errno;
+}
+
+void yield_often(void (*work)(void *context), void *context)
+{
+	static const struct sigaction action = { .sa_handler = end_step, .sa_flags = SA_RESTART };
+	/* SIGURG is ignored by default, so no signal that would end the program is taken away. */
+	struct sigevent event = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGURG };
+
+	yield_cpu();
+	if (timer_create(CLOCK_MONOTONIC, &event, &step_timer)) {
+		work(context);
+		return;
+	}
+	sigaction(SIGURG, &action, NULL);
+	steps_left = MAX_STEPS;
+	time_step();
+	work(context);
+	steps_left = 0;
+	timer_delete(step_timer);
 }

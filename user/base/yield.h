@@ -8,4 +8,7 @@
  */
 void yield_cpu(void);
 
+/* Calls @work, and yields before and during it, even inside a library. Only for the main thread. */
+void yield_often(void (*work)(void *context), void *context);
+
 #endif

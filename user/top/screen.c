@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/yield.h"
 #include "top/terminal.h"
 
 #define BATCH_HEIGHT  36
@@ -19,10 +20,17 @@ int screen_open(struct screen *screen, struct loop *loop, struct error *error)
 	return 0;
 }
 
-void screen_show(struct screen *screen)
+static void show_frame(void *context)
 {
+	struct screen *screen = context;
+
 	draw_frame(&screen->canvas, COLS, LINES, &screen->ui);
 	terminal_show(&screen->canvas);
+}
+
+void screen_show(struct screen *screen)
+{
+	yield_often(show_frame, screen);
 	screen->stale = false;
 }
 
@@ -45,10 +53,17 @@ void screen_read_keys(struct screen *screen)
 	}
 }
 
-int screen_print(struct screen *screen, struct error *error)
+static void print_frame(void *context)
 {
+	struct screen *screen = context;
+
 	draw_frame(&screen->canvas, screen->batch_width, BATCH_HEIGHT, &screen->ui);
 	canvas_print(&screen->canvas, stdout);
+}
+
+int screen_print(struct screen *screen, struct error *error)
+{
+	yield_often(print_frame, screen);
 	if (putchar('\n') == EOF || fflush(stdout))
 		return error_set(error, errno, "cannot write to standard output: %m");
 	return 0;

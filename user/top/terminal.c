@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/yield.h"
 #include "options/messages.h"
 #include "record/record.h"
 
@@ -132,15 +131,12 @@ void terminal_show(const struct canvas *canvas)
 {
 	const struct cell *cell = canvas->cells;
 
-	yield_cpu();
 	erase();
 	for (int y = 0; y < canvas->height; y++)
 		for (int x = 0; x < canvas->width; x++, cell++)
 			if (cell->ch && (cell->ch != L' ' || cell->selected || cell->role))
 				show_cell(cell, x, y);
-	wnoutrefresh(stdscr);
-	yield_cpu();
-	doupdate();
+	refresh();
 }
 
 int terminal_read_key(void)
