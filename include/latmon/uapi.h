@@ -1144,7 +1144,7 @@ struct latmon_info {
 /* Record REQUEST. With LATMON_CONFIG_OVERWRITE, each is a spike of 0 ns. */
 #define LATMON_CONFIG_REQUESTS (1U << 18)
 /*
- * The reader only adds up: ordinary tasks' outliers are thinned at a quarter of the usual budget,
+ * The reader only adds up: in a storm, a quarter as many of ordinary tasks' outliers are kept,
  * and of each type of unfinished delay only the longest gets its causes.
  */
 #define LATMON_CONFIG_TOTALS (1U << 19)

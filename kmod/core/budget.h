@@ -21,6 +21,7 @@ struct latmon_budget {
 	u64 spent_until_ns;
 	u64 window_end_ns;
 	u64 worst_ns[LATMON_MAX_KINDS];
+	unsigned int shift; /* halves the budget this often, and how often a worst is kept */
 };
 
 enum latmon_choice {
@@ -32,6 +33,11 @@ enum latmon_choice {
 static inline u64 latmon_budget_used_ns(const struct latmon_budget *budget, u64 now)
 {
 	return max(budget->spent_until_ns, now) - now;
+}
+
+static inline u64 latmon_budget_window_ns(const struct latmon_budget *budget)
+{
+	return LATMON_WORST_WINDOW_NS << budget->shift;
 }
 
 /* Whether walks should be brief, which is tried before anything is thinned. */
@@ -65,7 +71,7 @@ static inline enum latmon_choice latmon_budget_choose(struct latmon_budget *budg
 	/* What is left of a ring that nobody reads is for new maxima. */
 	if (now >= budget->window_end_ns && ring_pressure < LATMON_MAX_PRESSURE) {
 		memset(budget->worst_ns, 0, sizeof(budget->worst_ns));
-		budget->window_end_ns = now + LATMON_WORST_WINDOW_NS;
+		budget->window_end_ns = now + latmon_budget_window_ns(budget);
 	}
 	worst = ns > budget->worst_ns[kind];
 	if (worst)
@@ -79,9 +85,10 @@ static inline enum latmon_choice latmon_budget_choose(struct latmon_budget *budg
 /* What goes past LATMON_BUDGET_NS is forgiven, so that a storm leaves no debt. */
 static inline void latmon_budget_spend(struct latmon_budget *budget, u64 steps, u64 now)
 {
+	const u64 ns = (steps * LATMON_NS_PER_STEP) << budget->shift;
+
 	budget->spent_until_ns =
-		now + min(latmon_budget_used_ns(budget, now) + steps * LATMON_NS_PER_STEP,
-			  LATMON_BUDGET_NS);
+		now + min(latmon_budget_used_ns(budget, now) + ns, LATMON_BUDGET_NS);
 }
 
 #endif /* _LATMON_CORE_BUDGET_H */

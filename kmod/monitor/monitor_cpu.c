@@ -9,6 +9,9 @@
 #include "monitor/monitor.h"
 #include "monitor/stack_copies.h"
 
+/* For &latmon_budget.shift: the quarter that LATMON_CONFIG_TOTALS gives ordinary tasks. */
+#define TOTALS_SHIFT 2
+
 size_t latmon_microseconds_size(const struct latmon_config *config)
 {
 	if (!config->microsecond_bins)
@@ -115,6 +118,7 @@ struct latmon_monitor_cpu *latmon_monitor_cpu_create(struct latmon_monitor *moni
 	mcpu->filter = monitor->filter;
 	mcpu->culprits = monitor->causes && monitor->config.flags & LATMON_CONFIG_CULPRITS;
 	mcpu->detailed = mcpu->culprits || monitor->config.flags & LATMON_CONFIG_ROWS;
+	mcpu->wait_budgets[0].shift = monitor->totals ? TOTALS_SHIFT : 0;
 	mcpu->cpu = cpu;
 	mcpu->stack_copies = copies;
 	latmon_counters_clear(mcpu, 0);

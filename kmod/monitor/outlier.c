@@ -7,9 +7,6 @@
 /* The worker serves every CPU, so past this many they share their budgets. */
 #define CPUS_PER_WORKER 64
 
-/* With LATMON_CONFIG_TOTALS, each step is charged this many times. */
-#define TOTALS_CHARGE 4
-
 /* What the stacks of a stall cost, in the steps of core/budget.h. */
 #define STALL_STEPS 60
 
@@ -96,8 +93,6 @@ static void defer(struct outlier *outlier, u64 steps)
 	}
 	wait->charged_steps = steps;
 	steps += latmon_pending_add(outlier->mcpu, wait);
-	if (outlier->mcpu->monitor->totals && !wait->real_time)
-		steps *= TOTALS_CHARGE;
 	latmon_budget_spend(&outlier->mcpu->wait_budgets[wait->real_time],
 			    steps * DIV_ROUND_UP(num_online_cpus(), CPUS_PER_WORKER),
 			    wait->delay.end_ns);

@@ -136,11 +136,11 @@ static bool is_superseded(const struct latmon_monitor_cpu *mcpu,
 			  const struct latmon_pending_wait *wait,
 			  const struct latmon_pending_wait *next, enum latmon_kind kind)
 {
-	const u64 window_end_ns = mcpu->wait_budgets[next->real_time].window_end_ns;
+	const struct latmon_budget *budget = &mcpu->wait_budgets[next->real_time];
 
 	return wait->record && wait->type == LATMON_PENDING_WORST && wait->record->kind == kind &&
 	       wait->real_time == next->real_time && wait->buffer == next->buffer &&
-	       wait->delay.end_ns + LATMON_WORST_WINDOW_NS >= window_end_ns &&
+	       wait->delay.end_ns + latmon_budget_window_ns(budget) >= budget->window_end_ns &&
 	       latmon_delay_ns(&wait->delay) < latmon_delay_ns(&next->delay);
 }
 

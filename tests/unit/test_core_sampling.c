@@ -53,6 +53,25 @@ TEST(a_storm_is_sampled_fairly_within_the_budget)
 		assert_near(kept[i], count / 4, count / 40);
 }
 
+/* Counts each choice over 100 s of outliers that are all alike. */
+static void count_choices(u64 counts[LATMON_KEEP + 1], unsigned int shift)
+{
+	struct latmon_budget budget = { .shift = shift };
+
+	for (u64 now = BEGIN; now < BEGIN + 100000 * MS; now += 100 * US)
+		counts[offer(&budget, MS, now, 200)]++;
+}
+
+TEST(a_quarter_of_the_budget_keeps_a_quarter_of_the_sample_and_of_the_worst)
+{
+	u64 whole[LATMON_KEEP + 1] = {}, quarter[LATMON_KEEP + 1] = {};
+
+	count_choices(whole, 0);
+	count_choices(quarter, 2);
+	for (int choice = LATMON_KEEP_WORST; choice <= LATMON_KEEP; choice++)
+		assert_near(4 * quarter[choice], whole[choice], whole[choice] / 20);
+}
+
 TEST(the_end_of_a_ring_that_nobody_reads_is_for_new_maxima)
 {
 	struct latmon_budget budget = {};
@@ -111,6 +130,8 @@ int main(void)
 		cmocka_unit_test(
 			a_crowd_that_is_woken_at_once_costs_bounded_work_and_leaves_no_debt),
 		cmocka_unit_test(a_storm_is_sampled_fairly_within_the_budget),
+		cmocka_unit_test(
+			a_quarter_of_the_budget_keeps_a_quarter_of_the_sample_and_of_the_worst),
 		cmocka_unit_test(the_end_of_a_ring_that_nobody_reads_is_for_new_maxima),
 		cmocka_unit_test(samples_add_up_to_the_waiting_of_short_and_long_waits_at_any_rate),
 		cmocka_unit_test(a_sudden_storm_takes_few_samples_and_a_wait_of_nothing_none),
