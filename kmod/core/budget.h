@@ -12,7 +12,7 @@
 #define LATMON_NS_PER_STEP 40960ULL
 /* How far spending can run ahead of the clock. Thinning begins at half of it. */
 #define LATMON_BUDGET_NS (1ULL << 30)
-/* The longest outlier of each kind in this time is kept, so one that comes alone always is. */
+/* Each latmon_budget_window_ns() keeps its longest outlier of each kind, even a lone one. */
 #define LATMON_WORST_WINDOW_NS 100000000ULL
 /* At this pressure nothing is sampled. */
 #define LATMON_MAX_PRESSURE 16

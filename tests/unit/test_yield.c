@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sched.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -61,6 +62,12 @@ static void block_until_left_alone(void *context __maybe_unused)
 
 TEST(work_that_blocks_is_made_to_yield_but_not_for_ever)
 {
+	sigset_t urgent;
+
+	/* As a parent may have left it. */
+	sigemptyset(&urgent);
+	sigaddset(&urgent, SIGURG);
+	sigprocmask(SIG_BLOCK, &urgent, NULL);
 	work_beside(0);
 	yields = 0;
 	yield_often(block_until_left_alone, NULL);

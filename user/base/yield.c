@@ -52,6 +52,7 @@ void yield_often(void (*work)(void *context), void *context)
 	static const struct sigaction action = { .sa_handler = end_step, .sa_flags = SA_RESTART };
 	/* SIGURG is ignored by default, so no signal that would end the program is taken away. */
 	struct sigevent event = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGURG };
+	sigset_t urgent;
 
 	yield_cpu();
 	if (timer_create(CLOCK_MONOTONIC, &event, &step_timer)) {
@@ -59,6 +60,9 @@ void yield_often(void (*work)(void *context), void *context)
 		return;
 	}
 	sigaction(SIGURG, &action, NULL);
+	sigemptyset(&urgent);
+	sigaddset(&urgent, SIGURG);
+	sigprocmask(SIG_UNBLOCK, &urgent, NULL);
 	steps_left = MAX_STEPS;
 	time_step();
 	work(context);

@@ -8,7 +8,10 @@
  */
 void yield_cpu(void);
 
-/* Calls @work, and yields before and during it, even inside a library. Only for the main thread. */
+/*
+ * Calls @work, and yields before it and during its first 30 ms, even inside a library. Only for the
+ * main thread.
+ */
 void yield_often(void (*work)(void *context), void *context);
 
 #endif
