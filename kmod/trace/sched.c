@@ -215,8 +215,8 @@ static void probe_pi_setprio(void *data, struct task_struct *task, struct task_s
 			WRITE_ONCE(trace->resched.outranked_ns, 0);
 	} else if (task == trace->resched.waiter && !(donor && donor->prio <= task->prio)) {
 		release_waiter(trace);
-	} else if (READ_ONCE(trace->throttles.open_count) && latmon_task_is_runnable(task) &&
-		   task->prio >= MAX_RT_PRIO && donor && donor->prio < MAX_RT_PRIO) {
+	} else if (latmon_task_is_runnable(task) && task->prio >= MAX_RT_PRIO && donor &&
+		   donor->prio < MAX_RT_PRIO) {
 		latmon_throttle_boosting(&trace->throttles, task);
 	}
 }

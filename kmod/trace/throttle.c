@@ -80,6 +80,15 @@ static struct latmon_episode *find_open(struct latmon_throttles *throttles, u64 
 	return episode && episode->throttling.end_ns == LATMON_STILL_OPEN ? episode : NULL;
 }
 
+/* The one before @episode with the same key, unless its place has been reused. */
+static const struct latmon_episode *find_older(const struct latmon_episode *episode)
+{
+	const struct latmon_episode *older = episode->older;
+
+	return older && older->key == episode->key && older->serial < episode->serial ? older :
+											NULL;
+}
+
 /* Takes the place of the episode that ended first. Returns NULL if none can go. */
 static struct latmon_episode *add_episode(struct latmon_throttles *throttles, u32 name, u64 key,
 					  u64 start_ns)
@@ -188,19 +197,21 @@ static bool check_groups(struct latmon_throttles *throttles, struct task_struct 
 	return spent;
 }
 
-/* @task is leaving its group's queue before the refill, so it needs an episode of its own. */
-static void add_early_release(struct latmon_throttles *throttles, const struct task_struct *task,
-			      const struct latmon_episode *spent, bool doubtful, u64 now)
+/*
+ * @task is leaving its group's queue while it waits, so it needs an episode of its own. @spent is a
+ * copy, since this can take the place of the group's.
+ */
+static void add_own_episode(struct latmon_throttles *throttles, const struct task_struct *task,
+			    struct latmon_throttling spent, bool doubtful, u64 now)
 {
 	struct latmon_episode *episode =
-		add_episode(throttles, spent->throttling.name, task_key(task->start_time),
-			    spent->throttling.start_ns);
+		add_episode(throttles, spent.name, task_key(task->start_time), spent.start_ns);
 
 	if (!episode)
 		return;
-	episode->throttling.cgroup_id = spent->throttling.cgroup_id;
+	episode->throttling.cgroup_id = spent.cgroup_id;
 	episode->doubtful = doubtful;
-	end_episode(throttles, episode, now);
+	end_episode(throttles, episode, min(spent.end_ns, now));
 }
 
 /* @task runs or moves away. If that leaves a spent group's queue empty, the refill will not show. */
@@ -216,7 +227,7 @@ static void check_leaver(struct latmon_throttles *throttles, const struct task_s
 			continue;
 		/* It has changed its policy or cgroup, and nothing showed when. */
 		if (runs && !episode->left_ns)
-			add_early_release(throttles, task, episode, true, now);
+			add_own_episode(throttles, task, episode->throttling, true, now);
 		episode->left_ns = episode->left_ns ?: now;
 		episode->doubtful |= runs;
 	}
@@ -268,21 +279,35 @@ void latmon_throttle_rt_limit(struct latmon_throttles *throttles, u64 displaced,
 	raw_spin_unlock(&throttles->lock);
 }
 
-/* Under the run-queue lock of @task, which waits and is about to inherit a real-time priority. */
+/*
+ * Under the run-queue lock of @task, which waits and is about to inherit a real-time priority. At
+ * the end of that wait, latmon_limits_capture() will no longer count its groups.
+ */
 void latmon_throttle_boosting(struct latmon_throttles *throttles, struct task_struct *task)
 {
+	const struct latmon_slot *slot = latmon_table_find(&latmon_tasks, task);
+	const u64 start_ns = slot ? latmon_wait_start(slot) : 0, now = latmon_now();
 	const struct cgroup_subsys_state *css;
-	const u64 now = latmon_now();
+	u64 end_ns = start_ns;
 
+	if (LATMON_QUOTA_PARKS || !latmon_throttle_since(throttles, start_ns))
+		return;
 	raw_spin_lock(&throttles->lock);
-	for (css = latmon_quota_css(task); css && !LATMON_QUOTA_PARKS; css = css->parent) {
-		struct latmon_episode *episode = find_open(throttles, group_key(css->serial_nr));
+	for (css = latmon_quota_css(task); css; css = css->parent) {
+		struct latmon_episode *episode = find_latest(throttles, group_key(css->serial_nr));
+		const struct latmon_episode *older;
 
-		if (!episode || check_episode(throttles, episode, now))
+		/* list_key() needs the episodes of one key to end in order. */
+		if (!episode || episode->throttling.end_ns < end_ns)
 			continue;
-		add_early_release(throttles, task, episode, episode->doubtful, now);
-		if (episode->quota.task == task)
+		if (episode->throttling.end_ns == LATMON_STILL_OPEN &&
+		    !check_episode(throttles, episode, now) && episode->quota.task == task)
 			episode->left_ns = episode->left_ns ?: now;
+		end_ns = min(episode->throttling.end_ns, now);
+		older = find_older(episode);
+		add_own_episode(throttles, task, episode->throttling,
+				episode->doubtful || (older && older->throttling.end_ns > start_ns),
+				now);
 	}
 	raw_spin_unlock(&throttles->lock);
 }
@@ -407,11 +432,9 @@ static void list_key(struct latmon_throttles *throttles, u64 key, struct listing
 {
 	const struct latmon_episode *episode = find_latest(throttles, key);
 	struct latmon_span *span = listing->span;
-	u64 serial = U64_MAX;
 
-	for (; episode && episode->key == key && episode->serial < serial &&
-	       episode->throttling.end_ns > span->known_ns;
-	     serial = episode->serial, episode = episode->older) {
+	for (; episode && episode->throttling.end_ns > span->known_ns;
+	     episode = find_older(episode)) {
 		if (listing->steps++ < MAX_LIST_STEPS &&
 		    episode->throttling.start_ns >= span->end_ns)
 			continue;

@@ -170,3 +170,20 @@ load guest
 	check '$events | waits | map(select(.tid == $hog and .time_ns > $lifted * 1e9)) |
 		(length | at_least(1)), (.[] | time_of(.cause == "throttled") | is(0))'
 }
+
+# The end of a throttling shows at the next interrupt, so within a tick.
+@test "a throttled task that inherits a priority keeps the quota as its cause, before or after the refill" {
+	guest --cpus 1 <<-'EOF'
+		load_latmon
+		lift_rt_limit
+		echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
+		start events.jsonl latmon events --json --threshold 90ms --period 0
+		latmon-load rescue --prio 50 --time 100ms --work 0us >before.json
+		echo max >/sys/fs/cgroup/limited/cpu.max
+		latmon-load rescue --prio 50 --time 100ms --work 20ms >after.json
+		stop events
+	EOF
+	check '($before, $after) as $scene | $events | waits | map(select(.tid == $scene.holder_tid)) | first |
+		adds_up, (time_of(.cause == "idle") | below(1 | ms)),
+		(time_of(.cause == "throttled") | timed_near($scene.throttled_ns; 5 | ms))'
+}

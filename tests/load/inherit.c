@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A task of low priority delays the subject with a priority that it inherits through a mutex. */
+/* A task of low priority inherits a higher one through a mutex. */
 #include <err.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -13,8 +13,21 @@
 static struct stage {
 	pthread_mutex_t mutex;
 	struct baton victim, holder, donor;
-	_Atomic int64_t woken_ns;
+	_Atomic int64_t woken_ns, heartbeat_ns;
+	atomic_bool wanted;
 } * stage;
+
+static void set_stage(void)
+{
+	pthread_mutexattr_t attributes;
+
+	stage = shared_memory(sizeof(*stage));
+	if (pthread_mutexattr_init(&attributes) ||
+	    pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT) ||
+	    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED) ||
+	    pthread_mutex_init(&stage->mutex, &attributes))
+		errx(1, "cannot make a mutex with priority inheritance");
+}
 
 static void donate(const void *unused)
 {
@@ -42,15 +55,9 @@ void scene_inherit(const struct settings *settings)
 {
 	const struct role holder_role = { "holder", settings->role.cpu, HOLDER_PRIO, NULL };
 	const struct role donor_role = { "donor", settings->role.cpu, DONOR_PRIO, NULL };
-	pthread_mutexattr_t attributes;
 	pid_t holder, donor;
 
-	stage = shared_memory(sizeof(*stage));
-	if (pthread_mutexattr_init(&attributes) ||
-	    pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT) ||
-	    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED) ||
-	    pthread_mutex_init(&stage->mutex, &attributes))
-		errx(1, "cannot make a mutex with priority inheritance");
+	set_stage();
 	donor = start_actor(&donor_role, donate, NULL);
 	holder = start_actor(&holder_role, hold, settings);
 	pass_baton(&stage->holder);
@@ -59,4 +66,39 @@ void scene_inherit(const struct settings *settings)
 	report("holder_tid", holder);
 	stop_actor(holder);
 	stop_actor(donor);
+}
+
+static void hold_until_wanted(const void *unused)
+{
+	(void)unused;
+	pthread_mutex_lock(&stage->mutex);
+	while (!stage->wanted) {
+		stage->heartbeat_ns = now_ns();
+		spin_for(10 * US);
+	}
+	pthread_mutex_unlock(&stage->mutex);
+	pause();
+}
+
+/* The subject is real-time, so the holder cannot run between the lifting and the boost. */
+void scene_rescue(const struct settings *settings)
+{
+	const struct role holder_role = { "holder", settings->role.cpu, FAIR, "limited" };
+	pid_t holder;
+
+	set_stage();
+	holder = start_actor(&holder_role, hold_until_wanted, NULL);
+	while (!stage->heartbeat_ns)
+		sleep_for(MS);
+	write_cgroup_file(holder_role.cgroup, "cpu.max", "1000 1000000");
+	while (now_ns() < stage->heartbeat_ns + settings->time_ns)
+		sleep_for(MS);
+	if (settings->work_ns)
+		write_cgroup_file(holder_role.cgroup, "cpu.max", "max");
+	report("throttled_ns", now_ns() - stage->heartbeat_ns);
+	spin_for(settings->work_ns);
+	stage->wanted = true;
+	pthread_mutex_lock(&stage->mutex);
+	report("holder_tid", holder);
+	stop_actor(holder);
 }

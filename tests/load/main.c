@@ -39,6 +39,8 @@ static const struct scene {
 	{ "moved", scene_moved, "wait --time behind a hog, which then moves it to --peer-cpu" },
 	{ "stalled", scene_stalled, "sleep until 500 us into a stall of --time, by --kind" },
 	{ "inherit", scene_inherit, "wait --time behind a FIFO 10 task that is boosted to 80" },
+	{ "rescue", scene_rescue,
+	  "boost a holder that is throttled for --time, and then free for --work" },
 	{ "starve", scene_starve,
 	  "have a hog starve a task on --peer-cpu, and report after --time" },
 	{ "crowd", scene_crowd, "wait behind --count yielding tasks, one of which runs --time" },
