@@ -202,7 +202,7 @@ static bool check_groups(struct latmon_throttles *throttles, struct task_struct 
  * copy, since this can take the place of the group's.
  */
 static void add_own_episode(struct latmon_throttles *throttles, const struct task_struct *task,
-			    struct latmon_throttling spent, bool doubtful, u64 now)
+			    struct latmon_throttling spent, bool doubtful, u64 end_ns)
 {
 	struct latmon_episode *episode =
 		add_episode(throttles, spent.name, task_key(task->start_time), spent.start_ns);
@@ -211,7 +211,7 @@ static void add_own_episode(struct latmon_throttles *throttles, const struct tas
 		return;
 	episode->throttling.cgroup_id = spent.cgroup_id;
 	episode->doubtful = doubtful;
-	end_episode(throttles, episode, min(spent.end_ns, now));
+	end_episode(throttles, episode, end_ns);
 }
 
 /* @task runs or moves away. If that leaves a spent group's queue empty, the refill will not show. */
@@ -288,26 +288,32 @@ void latmon_throttle_boosting(struct latmon_throttles *throttles, struct task_st
 	const struct latmon_slot *slot = latmon_table_find(&latmon_tasks, task);
 	const u64 start_ns = slot ? latmon_wait_start(slot) : 0, now = latmon_now();
 	const struct cgroup_subsys_state *css;
-	u64 end_ns = start_ns;
+	u64 end_ns = 0;
 
-	if (LATMON_QUOTA_PARKS || !latmon_throttle_since(throttles, start_ns))
+	if (LATMON_QUOTA_PARKS || !start_ns || !latmon_throttle_since(throttles, start_ns))
 		return;
 	raw_spin_lock(&throttles->lock);
 	for (css = latmon_quota_css(task); css; css = css->parent) {
 		struct latmon_episode *episode = find_latest(throttles, group_key(css->serial_nr));
 		const struct latmon_episode *older;
+		struct latmon_throttling spent;
+		bool doubtful;
 
-		/* list_key() needs the episodes of one key to end in order. */
-		if (!episode || episode->throttling.end_ns < end_ns)
+		if (!episode || episode->throttling.end_ns <= start_ns)
 			continue;
+		/* One copy cannot tell of two throttlings, nor of one that @task left before. */
+		older = find_older(episode);
+		doubtful = episode->doubtful || (older && older->throttling.end_ns > start_ns) ||
+			   (episode->quota.task == task && episode->left_ns);
 		if (episode->throttling.end_ns == LATMON_STILL_OPEN &&
 		    !check_episode(throttles, episode, now) && episode->quota.task == task)
 			episode->left_ns = episode->left_ns ?: now;
-		end_ns = min(episode->throttling.end_ns, now);
-		older = find_older(episode);
-		add_own_episode(throttles, task, episode->throttling,
-				episode->doubtful || (older && older->throttling.end_ns > start_ns),
-				now);
+		spent = episode->throttling;
+		spent.start_ns = max(spent.start_ns, start_ns);
+		/* list_key() needs the episodes of one key to end in order. */
+		doubtful |= spent.end_ns < end_ns;
+		end_ns = clamp(spent.end_ns, end_ns, now);
+		add_own_episode(throttles, task, spent, doubtful, end_ns);
 	}
 	raw_spin_unlock(&throttles->lock);
 }
