@@ -54,10 +54,11 @@ TEST(a_task_that_soon_sleeps_goes_first_at_every_step)
 	assert_int_equal(yields, STEPS);
 }
 
-static void block_until_left_alone(void *context __maybe_unused)
+static int block_until_left_alone(void)
 {
 	while (usleep(200000))
 		assert_in_range(yields, 1, 1000);
+	return 0;
 }
 
 TEST(work_that_blocks_is_made_to_yield_but_not_for_ever)
@@ -70,7 +71,7 @@ TEST(work_that_blocks_is_made_to_yield_but_not_for_ever)
 	sigprocmask(SIG_BLOCK, &urgent, NULL);
 	work_beside(0);
 	yields = 0;
-	yield_often(block_until_left_alone, NULL);
+	yield_often(block_until_left_alone);
 	assert_in_range(yields, 3, 1000);
 }
 

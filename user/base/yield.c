@@ -10,9 +10,10 @@
 #define SATURATED_NS (10 * NS_PER_MS)
 #define YIELD_SHARE  20
 
-#define STEP_NS (300 * NS_PER_US)
+/* Longer than an ordinary doupdate(), so that an idle CPU takes no interrupt for it. */
+#define STEP_NS (600 * NS_PER_US)
 /* Or a write to a stopped terminal would be interrupted for as long as it blocks. */
-#define MAX_STEPS 100
+#define MAX_STEPS 50
 
 static volatile sig_atomic_t steps_left;
 static timer_t step_timer;
@@ -47,7 +48,7 @@ static void end_step(int number __maybe_unused)
 	errno = saved_errno;
 }
 
-void yield_often(void (*work)(void *context), void *context)
+void yield_often(int (*work)(void))
 {
 	static const struct sigaction action = { .sa_handler = end_step, .sa_flags = SA_RESTART };
 	/* SIGURG is ignored by default, so no signal that would end the program is taken away. */
@@ -56,7 +57,7 @@ void yield_often(void (*work)(void *context), void *context)
 
 	yield_cpu();
 	if (timer_create(CLOCK_MONOTONIC, &event, &step_timer)) {
-		work(context);
+		work();
 		return;
 	}
 	sigaction(SIGURG, &action, NULL);
@@ -65,7 +66,7 @@ void yield_often(void (*work)(void *context), void *context)
 	sigprocmask(SIG_UNBLOCK, &urgent, NULL);
 	steps_left = MAX_STEPS;
 	time_step();
-	work(context);
+	work();
 	steps_left = 0;
 	timer_delete(step_timer);
 }

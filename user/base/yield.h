@@ -12,6 +12,6 @@ void yield_cpu(void);
  * Calls @work, and yields before it and during its first 30 ms, even inside a library. Only for the
  * main thread.
  */
-void yield_often(void (*work)(void *context), void *context);
+void yield_often(int (*work)(void));
 
 #endif

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/yield.h"
+
 #define OCTAVE	      32
 #define LABEL_SPACING 8
 
@@ -162,6 +164,7 @@ struct area draw_heading(struct area *area, const char *title)
 {
 	struct area line = cut_top(area, 1), rule;
 
+	yield_cpu(); /* each part of a frame begins here */
 	put(&line, ROLE_TITLE, title);
 	cut_left(&line, 1);
 	rule = line;

@@ -152,11 +152,6 @@ static int take_snapshot(void)
 	return err;
 }
 
-static void publish(void *context)
-{
-	model_publish(context);
-}
-
 static int end_interval(void)
 {
 	int err = take_snapshot() ?: read_setup(&live->error);
@@ -165,7 +160,9 @@ static int end_interval(void)
 	err = err ?: live_drain(live);
 	if (err || model->paused)
 		return err;
-	yield_often(publish, model);
+	yield_cpu();
+	model_publish(model);
+	yield_cpu();
 	screen->stale = true;
 	return ui->batch ? screen_print(screen, &live->error) : 0;
 }

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/yield.h"
 #include "top/terminal.h"
 
 #define BATCH_HEIGHT  36
@@ -20,17 +19,10 @@ int screen_open(struct screen *screen, struct loop *loop, struct error *error)
 	return 0;
 }
 
-static void show_frame(void *context)
-{
-	struct screen *screen = context;
-
-	draw_frame(&screen->canvas, COLS, LINES, &screen->ui);
-	terminal_show(&screen->canvas);
-}
-
 void screen_show(struct screen *screen)
 {
-	yield_often(show_frame, screen);
+	draw_frame(&screen->canvas, COLS, LINES, &screen->ui);
+	terminal_show(&screen->canvas);
 	screen->stale = false;
 }
 
@@ -53,17 +45,10 @@ void screen_read_keys(struct screen *screen)
 	}
 }
 
-static void print_frame(void *context)
-{
-	struct screen *screen = context;
-
-	draw_frame(&screen->canvas, screen->batch_width, BATCH_HEIGHT, &screen->ui);
-	canvas_print(&screen->canvas, stdout);
-}
-
 int screen_print(struct screen *screen, struct error *error)
 {
-	yield_often(print_frame, screen);
+	draw_frame(&screen->canvas, screen->batch_width, BATCH_HEIGHT, &screen->ui);
+	canvas_print(&screen->canvas, stdout);
 	if (putchar('\n') == EOF || fflush(stdout))
 		return error_set(error, errno, "cannot write to standard output: %m");
 	return 0;

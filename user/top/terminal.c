@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/yield.h"
 #include "options/messages.h"
 #include "record/record.h"
 
@@ -131,12 +132,14 @@ void terminal_show(const struct canvas *canvas)
 {
 	const struct cell *cell = canvas->cells;
 
+	yield_cpu();
 	erase();
 	for (int y = 0; y < canvas->height; y++)
 		for (int x = 0; x < canvas->width; x++, cell++)
 			if (cell->ch && (cell->ch != L' ' || cell->selected || cell->role))
 				show_cell(cell, x, y);
-	refresh();
+	wnoutrefresh(stdscr);
+	yield_often(doupdate);
 }
 
 int terminal_read_key(void)
