@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdbool.h>
 
 #include "base/clock.h"
 #include "base/yield.h"
@@ -10,10 +11,9 @@
 #define SATURATED_NS (10 * NS_PER_MS)
 #define YIELD_SHARE  20
 
-/* Longer than an ordinary doupdate(), so that an idle CPU takes no interrupt for it. */
-#define STEP_NS (600 * NS_PER_US)
+#define STEP_NS (300 * NS_PER_US)
 /* Or a write to a stopped terminal would be interrupted for as long as it blocks. */
-#define MAX_STEPS 50
+#define MAX_STEPS 100
 
 static volatile sig_atomic_t steps_left;
 static timer_t step_timer;
@@ -32,9 +32,10 @@ void yield_cpu(void)
 		resume_ns = before_ns + YIELD_SHARE * waited_ns;
 }
 
-static void time_step(void)
+/* 0 stops the timer. Deleting it instead would keep the tick going for an RCU grace period. */
+static void time_step(long ns)
 {
-	timer_settime(step_timer, 0, &(struct itimerspec){ .it_value.tv_nsec = STEP_NS }, NULL);
+	timer_settime(step_timer, 0, &(struct itimerspec){ .it_value.tv_nsec = ns }, NULL);
 }
 
 /* The timer is not periodic, so that it interrupts nobody while this thread waits for the CPU. */
@@ -44,29 +45,36 @@ static void end_step(int number __maybe_unused)
 
 	yield_cpu();
 	if (--steps_left > 0)
-		time_step();
+		time_step(STEP_NS);
 	errno = saved_errno;
 }
 
-void yield_often(int (*work)(void))
+/* SIGURG is ignored by default, so no signal that would end the program is taken away. */
+static bool create_timer(void)
 {
 	static const struct sigaction action = { .sa_handler = end_step, .sa_flags = SA_RESTART };
-	/* SIGURG is ignored by default, so no signal that would end the program is taken away. */
 	struct sigevent event = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGURG };
 	sigset_t urgent;
 
-	yield_cpu();
-	if (timer_create(CLOCK_MONOTONIC, &event, &step_timer)) {
-		work();
-		return;
-	}
 	sigaction(SIGURG, &action, NULL);
 	sigemptyset(&urgent);
 	sigaddset(&urgent, SIGURG);
 	sigprocmask(SIG_UNBLOCK, &urgent, NULL);
+	return !timer_create(CLOCK_MONOTONIC, &event, &step_timer);
+}
+
+void yield_often(int (*work)(void))
+{
+	static bool has_timer;
+
+	has_timer = has_timer || create_timer();
+	if (!has_timer) {
+		work();
+		return;
+	}
 	steps_left = MAX_STEPS;
-	time_step();
+	time_step(STEP_NS);
 	work();
 	steps_left = 0;
-	timer_delete(step_timer);
+	time_step(0);
 }

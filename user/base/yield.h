@@ -8,10 +8,7 @@
  */
 void yield_cpu(void);
 
-/*
- * Calls @work, and yields before it and during its first 30 ms, even inside a library. Only for the
- * main thread.
- */
+/* Calls @work, and yields during its first 30 ms, even inside a library. For the main thread. */
 void yield_often(int (*work)(void));
 
 #endif

@@ -10,6 +10,7 @@
 #include "record/record.h"
 
 #define ESCAPE_DELAY_MS 50
+#define MANY_CELLS	200
 #define ROLES		((short)ARRAY_SIZE(styles))
 #define DEFAULT		(-1)
 
@@ -130,16 +131,26 @@ static void show_cell(const struct cell *cell, int x, int y)
 
 void terminal_show(const struct canvas *canvas)
 {
+	static unsigned int shown_before;
 	const struct cell *cell = canvas->cells;
+	unsigned int shown = 0;
 
 	yield_cpu();
 	erase();
 	for (int y = 0; y < canvas->height; y++)
 		for (int x = 0; x < canvas->width; x++, cell++)
-			if (cell->ch && (cell->ch != L' ' || cell->selected || cell->role))
+			if (cell->ch && (cell->ch != L' ' || cell->selected || cell->role)) {
 				show_cell(cell, x, y);
+				shown++;
+			}
 	wnoutrefresh(stdscr);
-	yield_often(doupdate);
+	yield_cpu();
+	/* Filling the screen takes over a millisecond. Else the timer would only add interrupts. */
+	if (shown > shown_before + MANY_CELLS)
+		yield_often(doupdate);
+	else
+		doupdate();
+	shown_before = shown;
 }
 
 int terminal_read_key(void)
