@@ -19,7 +19,7 @@
 
 #define MAX_REMEMBERED 32768
 
-/* Scanning may take one part in SCAN_SHARE of our time, plus a burst. */
+/* Scanning may take one part in SCAN_SHARE of a CPU, plus a burst. */
 #define SCAN_SHARE    20
 #define SCAN_BURST_NS (200 * NS_PER_MS)
 
@@ -203,18 +203,21 @@ static bool may_scan(const struct cgroup_paths *paths, uint64_t now)
 
 static void look_for(struct cgroup_paths *paths, uint64_t id)
 {
-	uint64_t start = monotonic_ns();
+	const uint64_t start = monotonic_ns();
+	uint64_t cpu_ns;
 
 	if (!may_scan(paths, start))
 		return;
+	/* On a crowded CPU, a scan can take seconds and cost nothing. */
+	cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	paths->scans++;
 	scan(paths, false);
 	scan(paths, true);
 	forget_oldest_removed(paths);
 	/* Ids are not reused, so one that is missing now is missing for good. */
 	remember(paths, id, "");
-	paths->next_scan_ns =
-		MAX(paths->next_scan_ns, start) + SCAN_SHARE * (monotonic_ns() - start);
+	cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
+	paths->next_scan_ns = MAX(paths->next_scan_ns, start) + SCAN_SHARE * cpu_ns;
 }
 
 const char *cgroup_paths_find(void *paths, uint64_t id)
