@@ -51,7 +51,7 @@ load guest
 	EOF
 	check '[$hist, $events, $later] | is([2, 2, 2])'
 	check '$hist_err, $events_err | mentions(" wait of "), mentions("first cause: task ")'
-	check '$excused.stall.max_ns | near(12 | ms; 290 | us)'
+	check '$excused.stall.max_ns | timed_near(12 | ms; 290 | us)'
 	check '$later_err | mentions("stall of bash")'
 }
 
