@@ -32,7 +32,8 @@ terminal_guest() {
 		press Right Right
 		see 'Wakeup wait by task' 'tmux: server'
 		press 2 Space
-		see PAUSED 'Timer delay'
+		# A frame comes in several writes, of which the last has this tab's keys.
+		see PAUSED 'Timer delay' 'help  w why'
 		keep paused
 		sleep 1
 		keep still_paused
