@@ -153,15 +153,16 @@ throttled_in_every_view() {
 		accounts_for($truth)'
 }
 
-# compete NAME COMMAND..., for scenes: a spinner beside a hog at nice 19 that the command starts.
-# Both outlast latmon-top, which looks up their task groups when it draws.
+# compete NAME COMMAND..., for scenes: a spinner beside a hog at nice 5 that the command starts.
+# Both outlast latmon-top, which looks up their task groups when it draws. Kernel threads are in no
+# session's group, so their waits would rightly get a remedy in NAME_live.txt.
 COMPETE='compete() {
-	"${@:2}" nice -n 19 latmon-load hog ${cgroup:+--cgroup $cgroup} &
+	"${@:2}" nice -n 5 latmon-load hog ${cgroup:+--cgroup $cgroup} &
 	local hog=$!
 	await $hog grep -qx hog /proc/$hog/comm
 	kill -STOP $hog
 	hold spinner spinner --time 400ms
-	start "$1_live.txt" latmon events --threshold 500us --kind preempted
+	start "$1_live.txt" latmon events --threshold 500us --kind preempted -p ${pid[spinner]}
 	start "$1_top.txt" latmon-top -b -d 3600 --view culprits
 	start record.txt latmon record -o "$1.cap" --threshold 500us -p ${pid[spinner]}
 	kill -CONT $hog
@@ -171,14 +172,12 @@ COMPETE='compete() {
 	kill -KILL $hog ${pid[spinner]}
 }'
 
-# summarize NAME...: NAME.txt is the report of NAME.cap. Under the sanitizers the readers take more
-# of the CPU than the hog, which can then be missing from a summary.
+# summarize NAME...: NAME.txt is the report of NAME.cap.
 summarize() {
 	local name
 
 	for name; do
 		report "$name.cap" >"$name.txt"
-		[[ $KERNEL != debug ]] || report "$name.cap" --view events >>"$name.txt"
 	done
 }
 
@@ -197,7 +196,7 @@ summarize() {
 	report session.cap --format html >page.txt
 	check '$session, $session_live, $session_top | test("with autogroup.*/proc/[0-9]+/autogroup"; "p")'
 	check '$page | mentions("with autogroup")'
-	check '$same, $same_live, $disabled, $disabled_live | mentions("(nice 19"), (contains("remedy") | not)'
+	check '$same, $same_live, $disabled, $disabled_live | mentions("(nice 5"), (contains("remedy") | not)'
 }
 
 @test "a nice level in another cgroup gets a remedy only under the cpu controller" {
@@ -212,5 +211,5 @@ summarize() {
 	EOF
 	summarize no_controller weights
 	check '$weights, $weights_live, $weights_top | test("cpu.weight.*/batch"; "p")'
-	check '$no_controller, $no_controller_live | mentions("(nice 19"), (contains("remedy") | not)'
+	check '$no_controller, $no_controller_live | mentions("(nice 5"), (contains("remedy") | not)'
 }
