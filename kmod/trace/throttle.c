@@ -73,11 +73,16 @@ static struct latmon_episode *find_latest(struct latmon_throttles *throttles, u6
 	return episode;
 }
 
+static bool is_open(const struct latmon_episode *episode)
+{
+	return episode->throttling.end_ns == LATMON_STILL_OPEN;
+}
+
 static struct latmon_episode *find_open(struct latmon_throttles *throttles, u64 key)
 {
 	struct latmon_episode *episode = find_latest(throttles, key);
 
-	return episode && episode->throttling.end_ns == LATMON_STILL_OPEN ? episode : NULL;
+	return episode && is_open(episode) ? episode : NULL;
 }
 
 /* The one before @episode with the same key, unless its place has been reused. */
@@ -279,6 +284,16 @@ void latmon_throttle_rt_limit(struct latmon_throttles *throttles, u64 displaced,
 	raw_spin_unlock(&throttles->lock);
 }
 
+/* One copy of @episode cannot tell of two throttlings since @start_ns, nor of one that @task left. */
+static bool is_doubtful_copy(const struct latmon_episode *episode, const struct task_struct *task,
+			     u64 start_ns)
+{
+	const struct latmon_episode *older = find_older(episode);
+
+	return episode->doubtful || (older && older->throttling.end_ns > start_ns) ||
+	       (episode->quota.task == task && episode->left_ns);
+}
+
 /*
  * Under the run-queue lock of @task, which waits and is about to inherit a real-time priority. At
  * the end of that wait, latmon_limits_capture() will no longer count its groups.
@@ -295,18 +310,14 @@ void latmon_throttle_boosting(struct latmon_throttles *throttles, struct task_st
 	raw_spin_lock(&throttles->lock);
 	for (css = latmon_quota_css(task); css; css = css->parent) {
 		struct latmon_episode *episode = find_latest(throttles, group_key(css->serial_nr));
-		const struct latmon_episode *older;
 		struct latmon_throttling spent;
 		bool doubtful;
 
 		if (!episode || episode->throttling.end_ns <= start_ns)
 			continue;
-		/* One copy cannot tell of two throttlings, nor of one that @task left before. */
-		older = find_older(episode);
-		doubtful = episode->doubtful || (older && older->throttling.end_ns > start_ns) ||
-			   (episode->quota.task == task && episode->left_ns);
-		if (episode->throttling.end_ns == LATMON_STILL_OPEN &&
-		    !check_episode(throttles, episode, now) && episode->quota.task == task)
+		doubtful = is_doubtful_copy(episode, task, start_ns);
+		if (is_open(episode) && !check_episode(throttles, episode, now) &&
+		    episode->quota.task == task)
 			episode->left_ns = episode->left_ns ?: now;
 		spent = episode->throttling;
 		spent.start_ns = max(spent.start_ns, start_ns);
