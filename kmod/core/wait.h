@@ -54,6 +54,7 @@ struct latmon_stall_state {
 	bool cut_short;	 /* by its waker: the freezer has ended its sleep */
 	bool starting;	 /* it has not slept by choice since @exec_ns */
 	bool had_rt;	 /* it was real-time; in a leader's slot, any of its threads was */
+	bool ran_rt;	 /* it was real-time when it was last seen running */
 };
 
 /* All that is kept for a task. An ordinary wait touches only the first cache line. */

@@ -424,14 +424,16 @@ bool latmon_throttle_migrating(struct latmon_throttles *throttles, struct task_s
 }
 
 /* Under RCU. The root group can have no quota. */
-void latmon_limits_capture(struct latmon_limits *limits, struct task_struct *task)
+void latmon_limits_capture(struct latmon_limits *limits, struct task_struct *task, bool ran_rt)
 {
-	const bool in_groups = !LATMON_QUOTA_PARKS && task->prio >= MAX_RT_PRIO;
+	const bool promoted = !ran_rt && task->normal_prio < MAX_RT_PRIO;
+	const bool in_groups = !LATMON_QUOTA_PARKS && (task->prio >= MAX_RT_PRIO || promoted);
 	const struct cgroup_subsys_state *css = in_groups ? latmon_quota_css(task) : NULL;
 
 	limits->start_time = task->start_time;
 	limits->real_time = latmon_is_rt_class(task);
 	limits->own = latmon_group_of(&task->se) || dl_prio(task->prio);
+	limits->promoted = promoted;
 	limits->group_count = 0;
 	for (; css && css->parent && limits->group_count < LATMON_QUOTA_LEVELS; css = css->parent)
 		limits->groups[limits->group_count++] = css->serial_nr;
@@ -443,6 +445,7 @@ struct listing {
 	struct latmon_throttling *list;
 	unsigned int capacity;
 	unsigned int steps;
+	bool doubtful; /* whether the episodes held up this task */
 };
 
 static void list_key(struct latmon_throttles *throttles, u64 key, struct listing *listing)
@@ -455,7 +458,7 @@ static void list_key(struct latmon_throttles *throttles, u64 key, struct listing
 		if (listing->steps++ < MAX_LIST_STEPS &&
 		    episode->throttling.start_ns >= span->end_ns)
 			continue;
-		if (episode->doubtful || listing->steps > MAX_LIST_STEPS ||
+		if (episode->doubtful || listing->doubtful || listing->steps > MAX_LIST_STEPS ||
 		    span->throttling_count == listing->capacity) {
 			span->known_ns = episode->throttling.end_ns;
 			return;
@@ -485,6 +488,7 @@ void latmon_throttle_list(struct latmon_throttles *throttles, const struct latmo
 		list_key(throttles, KEY_REAL_TIME, &listing);
 		span->known_ns = max(span->known_ns, throttles->rt_forgotten_ns);
 	}
+	listing.doubtful = limits->promoted;
 	for (i = 0; i < limits->group_count; i++)
 		list_key(throttles, group_key(limits->groups[i]), &listing);
 	if (limits->too_deep)

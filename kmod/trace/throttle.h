@@ -22,7 +22,8 @@ struct latmon_limits {
 	u8 group_count;
 	bool too_deep; /* it has more groups than that */
 	bool real_time;
-	bool own; /* it has a CPU cgroup or a runtime */
+	bool own;      /* it has a CPU cgroup or a runtime */
+	bool promoted; /* it has become real-time since it ran, and no tracepoint shows when */
 };
 
 struct latmon_episode {
@@ -159,7 +160,7 @@ static inline bool latmon_throttle_since(const struct latmon_throttles *throttle
 	return smp_load_acquire(&throttles->open_count) || READ_ONCE(throttles->last_end_ns) > ns;
 }
 
-void latmon_limits_capture(struct latmon_limits *limits, struct task_struct *task);
+void latmon_limits_capture(struct latmon_limits *limits, struct task_struct *task, bool ran_rt);
 void latmon_throttle_list(struct latmon_throttles *throttles, const struct latmon_limits *limits,
 			  struct latmon_span *span, struct latmon_throttling *list,
 			  unsigned int capacity);

@@ -187,3 +187,18 @@ load guest
 		adds_up, (time_of(.cause == "idle") | below(1 | ms)),
 		(time_of(.cause == "throttled") | timed_near($scene.throttled_ns; 5 | ms))'
 }
+
+@test "a throttled task that is made real-time after the refill does not blame the idle CPU" {
+	guest --cpus 1 <<-'EOF'
+		load_latmon
+		lift_rt_limit
+		echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
+		start events.jsonl latmon events --json --threshold 90ms --period 0
+		latmon-load promote --prio 50 --time 100ms --work 20ms >scene.json
+		stop events
+	EOF
+	check '$events | waits | map(select(.tid == $scene.holder_tid)) | first |
+		adds_up, (time_of(.cause == "idle") | below(1 | ms)),
+		(time_of(.cause == "throttled" or .cause == "unknown") |
+			timed_near($scene.throttled_ns; 5 | ms))'
+}

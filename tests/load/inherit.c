@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A task of low priority inherits a higher one through a mutex. */
+/* A task of low priority inherits a higher one through a mutex, or is given one. */
 #include <err.h>
 #include <pthread.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include "load.h"
@@ -80,8 +81,8 @@ static void hold_until_wanted(const void *unused)
 	pause();
 }
 
-/* The subject is real-time, so the holder cannot run between the lifting and the boost. */
-void scene_rescue(const struct settings *settings)
+/* The subject is real-time, so the holder cannot run between the lifting and its new priority. */
+static pid_t throttle_holder(const struct settings *settings)
 {
 	const struct role holder_role = { "holder", settings->role.cpu, FAIR, "limited" };
 	pid_t holder;
@@ -98,7 +99,24 @@ void scene_rescue(const struct settings *settings)
 	report("throttled_ns", now_ns() - stage->heartbeat_ns);
 	spin_for(settings->work_ns);
 	stage->wanted = true;
-	pthread_mutex_lock(&stage->mutex);
 	report("holder_tid", holder);
+	return holder;
+}
+
+void scene_rescue(const struct settings *settings)
+{
+	const pid_t holder = throttle_holder(settings);
+
+	pthread_mutex_lock(&stage->mutex);
+	stop_actor(holder);
+}
+
+void scene_promote(const struct settings *settings)
+{
+	const struct sched_param param = { .sched_priority = DONOR_PRIO };
+	const pid_t holder = throttle_holder(settings);
+
+	if (sched_setscheduler(holder, SCHED_FIFO, &param))
+		err(1, "making the holder real-time");
 	stop_actor(holder);
 }

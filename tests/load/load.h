@@ -105,6 +105,7 @@ void scene_stalled(const struct settings *settings);
 void scene_neighbours(const struct settings *settings);
 void scene_inherit(const struct settings *settings);
 void scene_rescue(const struct settings *settings);
+void scene_promote(const struct settings *settings);
 void scene_starve(const struct settings *settings);
 void scene_crowd(const struct settings *settings);
 void scene_spinner(const struct settings *settings);

@@ -41,6 +41,7 @@ static const struct scene {
 	{ "inherit", scene_inherit, "wait --time behind a FIFO 10 task that is boosted to 80" },
 	{ "rescue", scene_rescue,
 	  "boost a holder that is throttled for --time, and then free for --work" },
+	{ "promote", scene_promote, "the same, but make the holder FIFO 80" },
 	{ "starve", scene_starve,
 	  "have a hog starve a task on --peer-cpu, and report after --time" },
 	{ "crowd", scene_crowd, "wait behind --count yielding tasks, one of which runs --time" },
