@@ -140,6 +140,8 @@ has_no_own_victims() {
 		on_terminal latmon-top >/dev/null &
 		await $! pgrep -x latmon-top >top.pid
 		await $! is_measuring "$(<top.pid)"
+		# Until its first frames are drawn, the CPU is not idle.
+		/boot/sleep 2
 		status_field "$(<top.pid)" voluntary_ctxt_switches
 		before=$REPLY
 		interrupt_rate 0 >with_top.json
