@@ -202,3 +202,29 @@ load guest
 		(time_of(.cause == "throttled" or .cause == "unknown") |
 			timed_near($scene.throttled_ns; 5 | ms))'
 }
+
+# Without a sleep, only an interrupt shows that the hog has become real-time. --kind leaves stalls out.
+@test "a real-time hog keeps its culprit while the rest of its cgroup is throttled" {
+	guest --cpus 1 <<-'EOF'
+		load_latmon
+		lift_rt_limit
+		echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
+		start events.jsonl latmon events --json --kind preempted
+		hold burst sleeper --name burst --prio 90 --work 15ms --period 100ms --count 2
+		for name in sibling hog; do
+			latmon-load hog --name $name --cgroup limited &
+			await $! grep -qx $name /proc/$!/comm
+			pid[$name]=$!
+		done
+		echo "${pid[hog]}" >hog.json
+		chrt -f -p 60 $BASHPID
+		echo 1000 1000000 >/sys/fs/cgroup/limited/cpu.max
+		nap 0.05
+		chrt -f -p 50 "${pid[hog]}"
+		nap 0.05
+		play burst
+		kill -KILL "${pid[hog]}"
+		stop events
+	EOF
+	check '$events | waits | map(select(.tid == $hog and .causes[0].comm == "burst")) | length | is(2)'
+}
