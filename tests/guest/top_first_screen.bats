@@ -64,7 +64,7 @@ setup_file() {
 		watch reader read --prio 80
 		watch cache grow --cgroup cache.service --kind anon --count 8
 		watch poller interrupted --prio 80 --time 3ms
-		watch web spinner --cgroup web.service --time 150ms
+		watch web throttled --cgroup web.service --time 150ms --work 50ms
 		press b b
 		see 'Late, by cgroup'
 		keep_whole by_cgroup

@@ -37,16 +37,17 @@ static int64_t throttled_ns(const char *cgroup)
 }
 
 /* A gap between two readings of the clock is time without the CPU. Reports the longest. */
-void scene_spinner(const struct settings *settings)
+static void time_gaps(const struct settings *settings, int64_t last_gap_ns)
 {
 	const int64_t before = throttled_ns(settings->role.cgroup), start = now_ns();
-	int64_t last = start, longest = 0, ran = 0;
+	int64_t last = start, gap = 0, longest = 0, ran = 0;
 
-	while (last < start + settings->time_ns) {
+	while (last < start + settings->time_ns || gap < last_gap_ns) {
 		const int64_t now = now_ns();
 
-		if (now - last > longest) {
-			longest = now - last;
+		gap = now - last;
+		if (gap > longest) {
+			longest = gap;
 			ran = now;
 		}
 		last = now;
@@ -57,6 +58,17 @@ void scene_spinner(const struct settings *settings)
 	report("throttled_ns", throttled_ns(settings->role.cgroup) - before);
 	report("ran_ns", ran);
 	report("delay_ns", longest);
+}
+
+void scene_spinner(const struct settings *settings)
+{
+	time_gaps(settings, 0);
+}
+
+/* It ends on a fresh quota, so that it is not throttled after it has stopped timing. */
+void scene_throttled(const struct settings *settings)
+{
+	time_gaps(settings, settings->work_ns);
 }
 
 void become_deadline_task(const struct settings *settings)

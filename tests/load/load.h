@@ -109,6 +109,7 @@ void scene_promote(const struct settings *settings);
 void scene_starve(const struct settings *settings);
 void scene_crowd(const struct settings *settings);
 void scene_spinner(const struct settings *settings);
+void scene_throttled(const struct settings *settings);
 void scene_overrun(const struct settings *settings);
 void scene_jobs(const struct settings *settings);
 void scene_latecomer(const struct settings *settings);

@@ -46,6 +46,7 @@ static const struct scene {
 	  "have a hog starve a task on --peer-cpu, and report after --time" },
 	{ "crowd", scene_crowd, "wait behind --count yielding tasks, one of which runs --time" },
 	{ "spinner", scene_spinner, "spin for --time, and report the longest gap" },
+	{ "throttled", scene_throttled, "the same, and then until a gap of --work" },
 	{ "overrun", scene_overrun, "be a spinner with a deadline runtime of --work a --period" },
 	{ "jobs", scene_jobs, "with that runtime, work --time and yield; --count times" },
 	{ "latecomer", scene_latecomer,
