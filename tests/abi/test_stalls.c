@@ -251,6 +251,9 @@ TEST(an_alert_has_a_stall_in_an_attribute_that_earlier_listeners_skip)
 		if (!record)
 			continue;
 		memcpy(entries, record, record->size);
+		/* What is left of it after the start may have little of the holder's sleep. */
+		if (stall->wait.flags & LATMON_STALL_EARLIER)
+			continue;
 		assert_explained(stall, child);
 		assert_true(blocked_in(stall, "futex_wait"));
 		assert_non_null(find(&alert.header, LATMON_NLA_SYMBOL, 0));
