@@ -194,5 +194,5 @@ is_inversion() {
 		map(select(.unfinished and .tid == $tid)) | last | (.delay_ns | at_least(100 | ms)),
 		([.reason, .syscall] | is(["io", "pread64"])), (functions | mentions("blkdev_read_iter"))'
 	check '$events | first.time_ns as $start | stalls | map(select(.tid == $early.left_tid)) | last |
-		.time_ns - .delay_ns | near($start; 1 | ms)'
+		.time_ns - .delay_ns | near($start; 20 | ms), timing(near($start; 1 | ms))'
 }

@@ -100,7 +100,8 @@ SUMS='.threads[] | .wall_ns as $wall |
 	# The sleeper times every wait but the first, which follows SIGCONT and precedes the loss.
 	report run.latmon -o timeline.jsonl --view timeline --json
 	check 'first($timeline[] | select(.next.watched)).wait_ns as $first |
-		$threads.threads | only | (.unknown_ns | at_least(80 | ms)), (.running_ns | below(30 | ms)),
+		$threads.threads | only | (.unknown_ns | at_least(80 | ms)),
+		(.running_ns | below(80 | ms), timing(below(30 | ms))),
 		(.max_wait_ns | . == $first or below($sleeper.max_late_ns + (20 | us)))'
 	check '$trace | is_valid_trace,
 		([.traceEvents[] | select(.cat == "loss") | .args.count] | add | is($threads.lost))'
