@@ -445,7 +445,7 @@ struct listing {
 	struct latmon_throttling *list;
 	unsigned int capacity;
 	unsigned int steps;
-	bool doubtful; /* whether the episodes held up this task */
+	bool doubtful; /* the episodes may not have held up this task */
 };
 
 static void list_key(struct latmon_throttles *throttles, u64 key, struct listing *listing)
