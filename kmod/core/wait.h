@@ -54,7 +54,6 @@ struct latmon_stall_state {
 	bool cut_short;	 /* by its waker: the freezer has ended its sleep */
 	bool starting;	 /* it has not slept by choice since @exec_ns */
 	bool had_rt;	 /* it was real-time; in a leader's slot, any of its threads was */
-	bool ran_rt;	 /* it was real-time when it was last seen running */
 };
 
 /* All that is kept for a task. An ordinary wait touches only the first cache line. */
@@ -62,11 +61,18 @@ struct latmon_slot {
 	const void *task; /* a key, never followed; NULL if the slot is free */
 	u64 out_ns;	  /* its latest switch-out; written under its run-queue lock */
 
+	/* Only compared. Written under either of the two locks that a change of group takes. */
+	const void *task_group; /* latmon_quota_task_group() when its wait began */
+
 	/* Written by the waker, under the task's pi_lock. */
-	u64 waking_ns;	  /* 0 if there was none since the switch-in */
-	u64 timer_due_ns; /* 0 unless a timer did the waking */
-	u32 waker_tid;	  /* for an interrupt or softirq, the id of its name */
-	u32 waker_pid;
+	u64 waking_ns; /* 0 if there was none since the switch-in */
+	union {
+		u64 timer_due_ns; /* for LATMON_WAKER_TIMER */
+		struct {
+			u32 waker_tid; /* for an interrupt or softirq, the id of its name */
+			u32 waker_pid;
+		};
+	};
 	char waker_name[LATMON_COMM_LEN];
 	u16 waker_cpu;
 	u8 waker_type;
@@ -99,7 +105,7 @@ static __always_inline u64 latmon_elapsed(u64 start_ns, u64 now)
 
 static __always_inline void latmon_wait_waking(struct latmon_slot *slot, u64 now)
 {
-	slot->timer_due_ns = 0;
+	slot->waker_type = LATMON_WAKER_NONE;
 	WRITE_ONCE(slot->waking_ns, now);
 }
 
@@ -108,6 +114,7 @@ static inline void latmon_wait_by_timer(struct latmon_slot *slot, u64 now, u64 d
 {
 	slot->timer_due_ns = min(due_ns, now);
 	slot->waker_cpu = cpu;
+	slot->waker_type = LATMON_WAKER_TIMER;
 }
 
 static __always_inline void latmon_wait_switch_out(struct latmon_slot *slot, u64 now, bool runnable)
@@ -141,7 +148,7 @@ static __always_inline enum latmon_kind latmon_wait_kind(const struct latmon_slo
 /* A waking can rewrite a preempted task's fields at any time, and changes nothing. */
 static __always_inline bool latmon_wait_is_timer(const struct latmon_slot *slot)
 {
-	return slot->timer_due_ns && !slot->preempted;
+	return slot->waker_type == LATMON_WAKER_TIMER && !slot->preempted;
 }
 
 /*

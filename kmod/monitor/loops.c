@@ -183,7 +183,7 @@ void latmon_thread_woken(struct latmon_visit *visit, const struct latmon_thread 
 	const bool is_reply = by_task && thread->woken & BIT_ULL(slot->waker_tid % 64);
 
 	visit->woke_ns = READ_ONCE(slot->waking_ns);
-	visit->due_ns = slot->timer_due_ns;
+	visit->due_ns = slot->waker_type == LATMON_WAKER_TIMER ? slot->timer_due_ns : 0;
 	/* A wait for a task that it has set to work is less likely to be the loop's. */
 	visit->slept_ns += latmon_elapsed(slot->out_ns, visit->woke_ns) / (is_reply ? 4 : 1);
 	visit->handoff = by_task ? thread->handoff : (struct latmon_handoff){};

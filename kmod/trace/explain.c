@@ -22,7 +22,7 @@ void latmon_delay_capture(struct latmon_delay *delay, struct task_struct *task,
 	const u64 late_ns = latmon_wait_timer_late(slot);
 
 	delay->end_ns = end_ns;
-	latmon_limits_capture(&delay->limits, task, slot->stall.ran_rt);
+	latmon_limits_capture(&delay->limits, task, READ_ONCE(slot->task_group));
 	delay->sleep = (struct latmon_sleep){ .start_ns = start_ns - late_ns };
 	delay->legs[0].start_ns = start_ns - late_ns;
 	delay->legs[0].cpu = late_ns ? slot->waker_cpu : LATMON_NONE;

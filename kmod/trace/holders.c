@@ -170,13 +170,8 @@ void latmon_holder_interrupt(u64 now)
 	struct pt_regs *regs = get_irq_regs();
 	unsigned int order;
 
-	if (!slot) {
-		/* Causes need &latmon_stall_state.ran_rt even without stalls. */
-		slot = latmon_current_slot();
-		if (slot)
-			latmon_stall_update_path(slot, current, now);
+	if (!slot)
 		return;
-	}
 	latmon_stall_update_path(slot, current, now);
 	order = ilog2(latmon_elapsed(READ_ONCE(slot->stall.waited_ns), now) | 1);
 	if (!regs || !atomic_read(&slot->stall.waiters) || order < FIRST_SAMPLE_ORDER ||

@@ -29,6 +29,16 @@ static __always_inline const struct sched_entity *latmon_group_of(const struct s
 #endif
 }
 
+/* The task group whose quotas apply to @task. None do to a real-time task. */
+static __always_inline const void *latmon_quota_task_group(const struct task_struct *task)
+{
+#ifdef CONFIG_CFS_BANDWIDTH
+	if (task->prio >= MAX_RT_PRIO)
+		return READ_ONCE(task->sched_task_group);
+#endif
+	return NULL;
+}
+
 /*
  * Under the task's run-queue lock: the lowest of its groups that has runnable tasks and is kept
  * from running them, or NULL. A task that goes to sleep can use up the quota of those behind it.

@@ -30,7 +30,6 @@ static __always_inline void note_interrupt_waker(struct latmon_slot *slot, u64 n
 
 	if (due_ns) {
 		latmon_wait_by_timer(slot, now, due_ns, smp_processor_id());
-		slot->waker_type = LATMON_WAKER_TIMER;
 		return;
 	}
 	trace = latmon_cpu_trace_of(this_cpu_ptr(&latmon_cpus));
@@ -67,11 +66,11 @@ static __always_inline void begin_wakeup_wait(struct latmon_slot *slot, struct t
 		return;
 	}
 	latmon_wait_waking(slot, now);
+	latmon_note_task_group(slot, task);
 	if (!in_task())
 		note_interrupt_waker(slot, now);
-	else if (!READ_ONCE(latmon_cpu_traces_wanted))
-		slot->waker_type = LATMON_WAKER_NONE;
-	else if (likely(!(task->flags & PF_KTHREAD)) || !note_softirq_raiser(slot, task))
+	else if (READ_ONCE(latmon_cpu_traces_wanted) &&
+		 (likely(!(task->flags & PF_KTHREAD)) || !note_softirq_raiser(slot, task)))
 		note_task_waker(slot);
 	if (latmon_on_slow_path(slot) || unlikely(task->jobctl & JOBCTL_TRAP_FREEZE))
 		latmon_holder_waking(slot, task, now);
@@ -123,7 +122,6 @@ void latmon_sched_yield_period(struct latmon_slot *slot, struct task_struct *tas
 {
 	latmon_wait_switch_out(slot, now, false);
 	latmon_wait_waking(slot, latmon_deadline_wanted_ns(task, now));
-	slot->waker_type = LATMON_WAKER_NONE;
 	latmon_timers_follow_replenishing(&task->dl.dl_timer);
 }
 

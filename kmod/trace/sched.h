@@ -35,6 +35,13 @@ static __always_inline void latmon_sched_end_run(struct latmon_cpu_trace *trace,
 	latmon_throttle_switch(&trace->throttles, prev, next, now);
 }
 
+/* As a wait begins, for latmon_limits_capture(). */
+static __always_inline void latmon_note_task_group(struct latmon_slot *slot,
+						   const struct task_struct *task)
+{
+	WRITE_ONCE(slot->task_group, latmon_quota_task_group(task));
+}
+
 /* Returns whether @prev is the idle task. */
 static __always_inline bool latmon_sched_switch_out(struct latmon_cpu *cpu,
 						    struct task_struct *prev, unsigned int state,
@@ -53,6 +60,7 @@ static __always_inline bool latmon_sched_switch_out(struct latmon_cpu *cpu,
 		}
 	}
 	if (latmon_task_is_runnable(prev)) {
+		latmon_note_task_group(slot, prev);
 		if (latmon_task_has_yielded_period(prev))
 			latmon_sched_yield_period(slot, prev, now);
 		else

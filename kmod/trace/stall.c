@@ -51,19 +51,12 @@ void latmon_stall_note_real_time(struct task_struct *task)
 
 void latmon_stall_update_path(struct latmon_slot *slot, struct task_struct *task, u64 now)
 {
-	/* Read once, so that @ran_rt and the slot's policy agree even as another CPU changes it. */
-	const unsigned int policy = READ_ONCE(task->policy);
-	const bool real_time =
-		policy == SCHED_FIFO || policy == SCHED_RR || policy == SCHED_DEADLINE;
 	struct latmon_stall_state *state = &slot->stall;
 
 	if (is_real_time(task) && !READ_ONCE(state->had_rt)) {
 		latmon_stall_note_real_time(task);
 		WRITE_ONCE(state->had_rt, true);
 	}
-	/* A switch-in is not yet current, and its wait is still to be explained. */
-	if (task == current)
-		state->ran_rt = real_time;
 	/* The probes that would end these are gone. */
 	if (!READ_ONCE(latmon_stalls_wanted)) {
 		state->reclaims = 0;
@@ -71,10 +64,9 @@ void latmon_stall_update_path(struct latmon_slot *slot, struct task_struct *task
 	}
 	if (!state->reason && !state->reclaims && now > state->exec_ns + LATMON_STARTUP_NS)
 		state->starting = false;
-	if (!state->reason && !state->lock && !state->starting && !atomic_read(&state->waiters) &&
-	    state->ran_rt == real_time) {
+	if (!state->reason && !state->lock && !state->starting && !atomic_read(&state->waiters)) {
 		/* This sees a new waiter, or that one stores last. Pairs with latmon_holder_follow(). */
-		smp_store_mb(slot->policy, policy);
+		smp_store_mb(slot->policy, task->policy);
 		if (!atomic_read(&state->waiters))
 			return;
 	}
@@ -272,7 +264,6 @@ void latmon_stall_new_task(struct latmon_slot *slot, const struct latmon_slot *p
 {
 	slot->stall.exec_ns = parent ? parent->stall.exec_ns : 0;
 	slot->stall.starting = slot->stall.exec_ns;
-	slot->stall.ran_rt = parent && parent->stall.ran_rt;
 	WRITE_ONCE(slot->policy, LATMON_SLOW_PATH);
 }
 

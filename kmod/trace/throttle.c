@@ -136,8 +136,6 @@ static void end_episode(struct latmon_throttles *throttles, struct latmon_episod
 	smp_store_release(&throttles->open_count, throttles->open_count - 1);
 	hash_del(&episode->by_task);
 	list_move_tail(&episode->link, episode->quota.group ? &throttles->held : &throttles->past);
-	if (episode->quota.group)
-		throttles->last_quota_end_ns = max(throttles->last_quota_end_ns, end_ns);
 	if (episode == throttles->rt_limit)
 		throttles->rt_limit = NULL;
 }
@@ -230,9 +228,6 @@ static void check_leaver(struct latmon_throttles *throttles, const struct task_s
 				    (unsigned long)task) {
 		if (episode->quota.task != task || check_episode(throttles, episode, now))
 			continue;
-		/* It has changed its policy or cgroup, and nothing showed when. */
-		if (runs && !episode->left_ns)
-			add_own_episode(throttles, task, episode->throttling, true, now);
 		episode->left_ns = episode->left_ns ?: now;
 		episode->doubtful |= runs;
 	}
@@ -300,12 +295,16 @@ static bool is_doubtful_copy(const struct latmon_episode *episode, const struct 
  */
 void latmon_throttle_boosting(struct latmon_throttles *throttles, struct task_struct *task)
 {
-	const struct latmon_slot *slot = latmon_table_find(&latmon_tasks, task);
+	struct latmon_slot *slot = latmon_table_find(&latmon_tasks, task);
 	const u64 start_ns = slot ? latmon_wait_start(slot) : 0, now = latmon_now();
 	const struct cgroup_subsys_state *css;
 	u64 end_ns = 0;
 
-	if (LATMON_QUOTA_PARKS || !start_ns || !latmon_throttle_since(throttles, start_ns))
+	if (!start_ns || slot->task_group != latmon_quota_task_group(task))
+		return;
+	/* Unlike other changes of group, this one has a time, so the wait can be explained. */
+	WRITE_ONCE(slot->task_group, NULL);
+	if (LATMON_QUOTA_PARKS || !latmon_throttle_since(throttles, start_ns))
 		return;
 	raw_spin_lock(&throttles->lock);
 	for (css = latmon_quota_css(task); css; css = css->parent) {
@@ -423,21 +422,24 @@ bool latmon_throttle_migrating(struct latmon_throttles *throttles, struct task_s
 	return out_of_quota;
 }
 
-/* Under RCU. The root group can have no quota. */
-void latmon_limits_capture(struct latmon_limits *limits, struct task_struct *task, bool ran_rt)
+/*
+ * Under RCU. The root group can have no quota. @first_group is &latmon_slot.task_group: no tracepoint
+ * shows when a task changes its policy, and that of a move to another cgroup can come after its wait.
+ */
+void latmon_limits_capture(struct latmon_limits *limits, struct task_struct *task,
+			   const void *first_group)
 {
-	const bool promoted = !ran_rt && task->normal_prio < MAX_RT_PRIO;
-	const bool in_groups = !LATMON_QUOTA_PARKS && (task->prio >= MAX_RT_PRIO || promoted);
+	const bool moved = first_group != latmon_quota_task_group(task);
+	const bool in_groups = !LATMON_QUOTA_PARKS && task->prio >= MAX_RT_PRIO;
 	const struct cgroup_subsys_state *css = in_groups ? latmon_quota_css(task) : NULL;
 
 	limits->start_time = task->start_time;
 	limits->real_time = latmon_is_rt_class(task);
-	limits->own = latmon_group_of(&task->se) || dl_prio(task->prio);
-	limits->promoted = promoted;
+	limits->own = moved || latmon_group_of(&task->se) || dl_prio(task->prio);
 	limits->group_count = 0;
 	for (; css && css->parent && limits->group_count < LATMON_QUOTA_LEVELS; css = css->parent)
 		limits->groups[limits->group_count++] = css->serial_nr;
-	limits->too_deep = css && css->parent;
+	limits->incomplete = moved || (css && css->parent);
 }
 
 struct listing {
@@ -445,7 +447,6 @@ struct listing {
 	struct latmon_throttling *list;
 	unsigned int capacity;
 	unsigned int steps;
-	bool doubtful; /* the episodes may not have held up this task */
 };
 
 static void list_key(struct latmon_throttles *throttles, u64 key, struct listing *listing)
@@ -458,7 +459,7 @@ static void list_key(struct latmon_throttles *throttles, u64 key, struct listing
 		if (listing->steps++ < MAX_LIST_STEPS &&
 		    episode->throttling.start_ns >= span->end_ns)
 			continue;
-		if (episode->doubtful || listing->doubtful || listing->steps > MAX_LIST_STEPS ||
+		if (episode->doubtful || listing->steps > MAX_LIST_STEPS ||
 		    span->throttling_count == listing->capacity) {
 			span->known_ns = episode->throttling.end_ns;
 			return;
@@ -488,13 +489,12 @@ void latmon_throttle_list(struct latmon_throttles *throttles, const struct latmo
 		list_key(throttles, KEY_REAL_TIME, &listing);
 		span->known_ns = max(span->known_ns, throttles->rt_forgotten_ns);
 	}
-	listing.doubtful = limits->promoted;
 	for (i = 0; i < limits->group_count; i++)
 		list_key(throttles, group_key(limits->groups[i]), &listing);
-	if (limits->too_deep)
+	if (limits->incomplete)
 		span->known_ns = throttles->open_count ?
 					 LATMON_STILL_OPEN :
-					 max(span->known_ns, throttles->last_quota_end_ns);
+					 max(span->known_ns, throttles->last_end_ns);
 	/* A task is parked at most once in a wait, so an episode of its own is the whole story. */
 	if (limits->own && !(LATMON_QUOTA_PARKS && span->throttling_count))
 		span->known_ns = max(span->known_ns, throttles->forgotten_ns);

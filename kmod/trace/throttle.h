@@ -20,10 +20,9 @@ struct latmon_limits {
 	u64 start_time;			 /* the task's, which tells it from others */
 	u32 groups[LATMON_QUOTA_LEVELS]; /* serial numbers of its CPU cgroups, innermost first */
 	u8 group_count;
-	bool too_deep; /* it has more groups than that */
+	bool incomplete; /* it has more groups than that, or had others earlier in its wait */
 	bool real_time;
-	bool own;      /* it has a CPU cgroup or a runtime */
-	bool promoted; /* it has become real-time since it ran, and no tracepoint shows when */
+	bool own; /* it has a CPU cgroup or a runtime, or may have had one */
 };
 
 struct latmon_episode {
@@ -53,7 +52,6 @@ struct latmon_throttles {
 	u64 rt_displaced;		 /* the start time of the task that it stopped */
 	u64 last_serial;
 	u64 last_end_ns;
-	u64 last_quota_end_ns;
 	bool overflowed;     /* something is throttled that no episode was left for */
 	u64 missed_ns;	     /* when that last began, or one was given up; its end never shows */
 	u64 forgotten_ns;    /* episodes up to here may have been reused */
@@ -160,7 +158,8 @@ static inline bool latmon_throttle_since(const struct latmon_throttles *throttle
 	return smp_load_acquire(&throttles->open_count) || READ_ONCE(throttles->last_end_ns) > ns;
 }
 
-void latmon_limits_capture(struct latmon_limits *limits, struct task_struct *task, bool ran_rt);
+void latmon_limits_capture(struct latmon_limits *limits, struct task_struct *task,
+			   const void *first_group);
 void latmon_throttle_list(struct latmon_throttles *throttles, const struct latmon_limits *limits,
 			  struct latmon_span *span, struct latmon_throttling *list,
 			  unsigned int capacity);

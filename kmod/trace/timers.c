@@ -72,7 +72,6 @@ static noinline void note_replenishing(struct task_struct *task, u64 expiry_ns, 
 		return;
 	latmon_wait_waking(slot, now);
 	latmon_wait_by_timer(slot, now, due_ns, smp_processor_id());
-	slot->waker_type = LATMON_WAKER_TIMER;
 	/* It has a slot, so it is a task, and its timer holds a reference to it. */
 	trace = task_cpu(task) == smp_processor_id() ? latmon_task_trace(task) : NULL;
 	if (trace)

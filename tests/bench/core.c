@@ -97,9 +97,9 @@ static void wake(struct cpu *cpu, u32 task)
 	struct latmon_slot *slot = latmon_table_get(&table, key_of(task));
 
 	latmon_wait_waking(slot, now);
-	slot->waker_type = setup->causes ? LATMON_WAKER_TASK : LATMON_WAKER_NONE;
 	if (!setup->causes)
 		return;
+	slot->waker_type = LATMON_WAKER_TASK;
 	slot->waker_cpu = cpu->index;
 	slot->waker_tid = cpu->task + 1;
 	slot->waker_pid = 1;

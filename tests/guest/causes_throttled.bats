@@ -203,7 +203,68 @@ load guest
 			timed_near($scene.throttled_ns; 5 | ms))'
 }
 
-# Without a sleep, only an interrupt shows that the hog has become real-time. --kind leaves stalls out.
+@test "tasks that are moved out of a throttled cgroup do not blame the idle CPU" {
+	guest --cpus 1 <<-'EOF'
+		load_latmon
+		lift_rt_limit
+		echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
+		start events.jsonl latmon events --json --threshold 90ms --period 0
+		for name in first second; do
+			latmon-load hog --name $name --cgroup limited &
+			await $! grep -qx $name /proc/$!/comm
+			hogs+=($!)
+		done
+		chrt -f -p 60 $BASHPID
+		# Periods begin at a random time. After a short one, the next refill is a second away.
+		echo 1000 1000 >/sys/fs/cgroup/limited/cpu.max
+		nap 0.01
+		echo 1000 1000000 >/sys/fs/cgroup/limited/cpu.max
+		nap 0.2
+		for hog in "${hogs[@]}"; do echo $hog >/sys/fs/cgroup/cgroup.procs; done
+		nap 0.05
+		kill "${hogs[@]}"
+		stop events
+	EOF
+	check '$events | waits | map(select(.comm == "first" or .comm == "second")) |
+		(map(.comm) | unique | length | is(2)), (.[] | adds_up, (time_of(.cause == "idle") | below(1 | ms)))'
+}
+
+@test "a quota is not blamed for the wait before a task joined its cgroup or became ordinary" {
+	guest --cpus 1 <<-'EOF'
+		load_latmon
+		lift_rt_limit
+		echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
+		# A move must not wait for RCU, whose thread the hog will starve. In Linux 5 none does.
+		[[ $(uname -r) == 5.* ]] || mount -o remount,favordynmods /sys/fs/cgroup
+		start events.jsonl latmon events --json --threshold 90ms --period 0
+		latmon-load hog --name joiner &
+		joiner=$!
+		await $! grep -qx joiner /proc/$!/comm
+		for name in sibling demoted; do
+			latmon-load hog --name $name --cgroup limited &
+			await $! grep -qx $name /proc/$!/comm
+		done
+		chrt -f -p 60 $BASHPID
+		echo 1000 1000 >/sys/fs/cgroup/limited/cpu.max
+		nap 0.01
+		echo 1000 1000000 >/sys/fs/cgroup/limited/cpu.max
+		nap 0.05
+		chrt -f -p 10 $!
+		nap 0.01
+		# Both wait behind this shell, and the quota applies to them only for the last moment.
+		for ((end = ${EPOCHREALTIME/.} + 200000; ${EPOCHREALTIME/.} < end;)); do :; done
+		echo $joiner >/sys/fs/cgroup/limited/cgroup.procs
+		chrt -o -p 0 $!
+		echo max >/sys/fs/cgroup/limited/cpu.max
+		nap 0.05
+		stop events
+		kill $(</sys/fs/cgroup/limited/cgroup.procs)
+	EOF
+	check '("joiner", "demoted") as $name | $events | waits | map(select(.comm == $name)) | last |
+		(.delay_ns | at_least(200 | ms)), adds_up, (time_of(.cause == "throttled") | below(100 | ms))'
+}
+
+# The hog never sleeps, and --kind leaves stalls out, so only its switches show that it is real-time.
 @test "a real-time hog keeps its culprit while the rest of its cgroup is throttled" {
 	guest --cpus 1 <<-'EOF'
 		load_latmon
