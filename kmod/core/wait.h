@@ -3,9 +3,8 @@
  * One task's wait, from sched_waking or its switch-out to its switch-in.
  *
  * A waking can come while the task is still switching out, on another CPU and under
- * another lock. So neither event changes a state that the other reads: each writes
- * its own fields, and the switch-in, which the scheduler orders after both, decides
- * what they meant.
+ * another lock. So each event has its own fields for the wait's times, and the
+ * switch-in, which the scheduler orders after both, decides what they meant.
  */
 #ifndef _LATMON_CORE_WAIT_H
 #define _LATMON_CORE_WAIT_H
@@ -61,8 +60,11 @@ struct latmon_slot {
 	const void *task; /* a key, never followed; NULL if the slot is free */
 	u64 out_ns;	  /* its latest switch-out; written under its run-queue lock */
 
-	/* Only compared. Written under either of the two locks that a change of group takes. */
-	const void *task_group; /* latmon_quota_task_group() when its wait began */
+	/*
+	 * latmon_quota_task_group() when its wait began, or what latmon_throttle_boosting() left.
+	 * Only compared. Written under either of the two locks that a change of group takes.
+	 */
+	const void *task_group;
 
 	/* Written by the waker, under the task's pi_lock. */
 	u64 waking_ns; /* 0 if there was none since the switch-in */
@@ -106,21 +108,23 @@ static __always_inline u64 latmon_elapsed(u64 start_ns, u64 now)
 static __always_inline void latmon_wait_waking(struct latmon_slot *slot, u64 now)
 {
 	slot->waker_type = LATMON_WAKER_NONE;
-	WRITE_ONCE(slot->waking_ns, now);
+	/* Pairs with latmon_copy_off_cpu_slot(). */
+	smp_store_release(&slot->waking_ns, now);
 }
 
 /* After latmon_wait_waking(). A timer with slack can fire before it is due. */
 static inline void latmon_wait_by_timer(struct latmon_slot *slot, u64 now, u64 due_ns, u32 cpu)
 {
-	slot->timer_due_ns = min(due_ns, now);
+	WRITE_ONCE(slot->timer_due_ns, min(due_ns, now));
 	slot->waker_cpu = cpu;
-	slot->waker_type = LATMON_WAKER_TIMER;
+	/* Pairs with latmon_copy_off_cpu_slot(). */
+	smp_store_release(&slot->waker_type, LATMON_WAKER_TIMER);
 }
 
 static __always_inline void latmon_wait_switch_out(struct latmon_slot *slot, u64 now, bool runnable)
 {
 	slot->out_ns = now;
-	slot->preempted = runnable;
+	WRITE_ONCE(slot->preempted, runnable);
 }
 
 /* Forgets a waking that found the task still running, unless another has come since. */
@@ -145,7 +149,7 @@ static __always_inline enum latmon_kind latmon_wait_kind(const struct latmon_slo
 	return slot->preempted ? LATMON_KIND_PREEMPTED : LATMON_KIND_WAKEUP;
 }
 
-/* A waking can rewrite a preempted task's fields at any time, and changes nothing. */
+/* A waking can rewrite a preempted task's waker at any time, and begins no wait. */
 static __always_inline bool latmon_wait_is_timer(const struct latmon_slot *slot)
 {
 	return slot->waker_type == LATMON_WAKER_TIMER && !slot->preempted;
@@ -169,7 +173,7 @@ static __always_inline u64 latmon_wait_timer_late(const struct latmon_slot *slot
 static __always_inline void latmon_wait_switch_in(struct latmon_slot *slot)
 {
 	WRITE_ONCE(slot->waking_ns, 0);
-	slot->preempted = false;
+	WRITE_ONCE(slot->preempted, false);
 	slot->move_count = 0;
 }
 

@@ -66,7 +66,8 @@ static __always_inline void begin_wakeup_wait(struct latmon_slot *slot, struct t
 		return;
 	}
 	latmon_wait_waking(slot, now);
-	latmon_note_task_group(slot, task);
+	if (!READ_ONCE(slot->preempted))
+		latmon_note_task_group(slot, task);
 	if (!in_task())
 		note_interrupt_waker(slot, now);
 	else if (READ_ONCE(latmon_cpu_traces_wanted) &&

@@ -300,8 +300,13 @@ void latmon_throttle_boosting(struct latmon_throttles *throttles, struct task_st
 	const struct cgroup_subsys_state *css;
 	u64 end_ns = 0;
 
-	if (!start_ns || slot->task_group != latmon_quota_task_group(task))
+	if (!start_ns)
 		return;
+	if (slot->task_group != latmon_quota_task_group(task)) {
+		/* It has already changed, and the boost must not look like a way back. */
+		WRITE_ONCE(slot->task_group, ERR_PTR(-ESTALE));
+		return;
+	}
 	/* Unlike other changes of group, this one has a time, so the wait can be explained. */
 	WRITE_ONCE(slot->task_group, NULL);
 	if (LATMON_QUOTA_PARKS || !latmon_throttle_since(throttles, start_ns))
@@ -430,9 +435,12 @@ void latmon_limits_capture(struct latmon_limits *limits, struct task_struct *tas
 			   const void *first_group)
 {
 	const bool moved = first_group != latmon_quota_task_group(task);
-	const bool in_groups = !LATMON_QUOTA_PARKS && task->prio >= MAX_RT_PRIO;
-	const struct cgroup_subsys_state *css = in_groups ? latmon_quota_css(task) : NULL;
+	const struct cgroup_subsys_state *css = LATMON_QUOTA_PARKS ? NULL : latmon_quota_css(task);
 
+	/* One that is real-time by now may have been moved first. */
+	limits->joined = moved && css && css->parent && first_group != css;
+	if (task->prio < MAX_RT_PRIO)
+		css = NULL;
 	limits->start_time = task->start_time;
 	limits->real_time = latmon_is_rt_class(task);
 	limits->own = moved || latmon_group_of(&task->se) || dl_prio(task->prio);
@@ -480,6 +488,10 @@ void latmon_throttle_list(struct latmon_throttles *throttles, const struct latmo
 	unsigned long flags;
 	unsigned int i;
 
+	if (limits->joined) {
+		span->known_ns = LATMON_STILL_OPEN;
+		return;
+	}
 	if (!latmon_throttle_since(throttles, span->start_ns))
 		return;
 	span->throttlings = list;

@@ -21,6 +21,7 @@ struct latmon_limits {
 	u32 groups[LATMON_QUOTA_LEVELS]; /* serial numbers of its CPU cgroups, innermost first */
 	u8 group_count;
 	bool incomplete; /* it has more groups than that, or had others earlier in its wait */
+	bool joined; /* it entered a group while it waited, so a spent one may have no episode */
 	bool real_time;
 	bool own; /* it has a CPU cgroup or a runtime, or may have had one */
 };

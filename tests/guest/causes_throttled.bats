@@ -264,6 +264,40 @@ load guest
 		(.delay_ns | at_least(200 | ms)), adds_up, (time_of(.cause == "throttled") | below(100 | ms))'
 }
 
+@test "waiting tasks that are moved into a cgroup whose quota is spent do not blame the idle CPU" {
+	guest --cpus 1 <<-'EOF'
+		load_latmon
+		lift_rt_limit
+		echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
+		latmon-load hog --name sibling --cgroup limited &
+		await $! grep -qx sibling /proc/$!/comm
+		for name in joiner promoted; do
+			latmon-load hog --name $name &
+			await $! grep -qx $name /proc/$!/comm
+			hogs+=($!)
+		done
+		chrt -f -p 60 $BASHPID
+		echo 1000 1000 >/sys/fs/cgroup/limited/cpu.max
+		nap 0.01
+		echo 1000 1000000 >/sys/fs/cgroup/limited/cpu.max
+		nap 0.05
+		# Tracing begins with the quota spent, so no switch shows that.
+		start events.jsonl latmon events --json --threshold 90ms --period 0
+		nap 0.01
+		for hog in "${hogs[@]}"; do echo $hog >/sys/fs/cgroup/limited/cgroup.procs; done
+		nap 0.2
+		chrt -f -p 10 $hog
+		nap 0.01
+		kill $hog
+		echo max >/sys/fs/cgroup/limited/cpu.max
+		nap 0.05
+		stop events
+		kill $(</sys/fs/cgroup/limited/cgroup.procs)
+	EOF
+	check '("joiner", "promoted") as $name | $events | waits | map(select(.comm == $name)) | last |
+		(.delay_ns | at_least(200 | ms)), adds_up, (time_of(.cause == "idle") | below(1 | ms))'
+}
+
 # The hog never sleeps, and --kind leaves stalls out, so only its switches show that it is real-time.
 @test "a real-time hog keeps its culprit while the rest of its cgroup is throttled" {
 	guest --cpus 1 <<-'EOF'
