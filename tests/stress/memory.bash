@@ -11,6 +11,19 @@ kernel_memory() {
 	awk '/^(SUnreclaim|VmallocUsed|Percpu):/ { kib += $2 } END { print kib }' /proc/meminfo
 }
 
+# A line for each slab cache and each block from vmalloc: its name or caller, and its KiB.
+memory_by_owner() {
+	awk 'NR > 2 { print $1, $15 * $6 * 4 }' /proc/slabinfo
+	awk '/pages=/ { sub(/[+].*/, "", $3); kib = $0; sub(/.*pages=/, "", kib); print $3, kib * 4 }' \
+		/proc/vmallocinfo
+}
+
+# growth_since OWNERS: the owners that have grown most since memory_by_owner printed that.
+growth_since() {
+	awk '{ kib[$1] += NR == FNR ? -$2 : $2 } END { for (owner in kib) print kib[owner], "KiB", owner }' \
+		<(echo "$1") <(memory_by_owner) | sort -rn | sed -n '1,8s/^/grown by /p'
+}
+
 module_allocations() {
 	grep -c '\[latmon\]' /proc/vmallocinfo || true
 }
@@ -35,15 +48,17 @@ settle() {
 
 # without_leak COMMAND...: the command must leave no more memory in use than it found.
 without_leak() {
-	local before after allocations
+	local before after allocations owners
 
 	(($(settle 0 dying_cgroups) == 0))
 	before=$(kernel_memory)
+	owners=$(memory_by_owner)
 	allocations=$(module_allocations)
 	"$@"
 	(($(settle 0 dying_cgroups) == 0))
 	(($(settle "$allocations" module_allocations) <= allocations))
 	after=$(settle $((before + MARGIN_KIB)) kernel_memory)
 	echo "kernel memory: $before KiB before, $after KiB after"
+	growth_since "$owners"
 	((after <= before + MARGIN_KIB))
 }
