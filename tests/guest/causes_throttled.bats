@@ -113,12 +113,10 @@ load guest
 		cd /sys/fs/cgroup
 		echo +cpu >cgroup.subtree_control
 		mkdir group{1..530} late
-		# Periods begin at a random time. After a short one, the next refill is a second away.
-		ration() { echo 1000 1000 >"$1/cpu.max" && echo 1000 1000000 >"$1/cpu.max"; }
 		# The others' waits are longer and come all at once, so this one could be thinned out.
 		start "$OUT/events.jsonl" latmon events --json --threshold 10ms --period 0 --cgroup /late
 		for group in group*; do
-			ration $group
+			set_tiny_quota $group
 			(
 				echo 0 >$group/cgroup.procs
 				while :; do :; done
@@ -126,7 +124,7 @@ load guest
 			spinners+=($!)
 		done
 		sleep 0.4
-		ration late
+		set_tiny_quota late
 		latmon-load spinner --time 10ms --cgroup late >"$OUT/late.json" &
 		sleep 0.05
 		kill "${spinners[@]}"
@@ -171,7 +169,8 @@ load guest
 		(length | at_least(1)), (.[] | time_of(.cause == "throttled") | is(0))'
 }
 
-# The end of a throttling shows at the next interrupt, so within a tick.
+# The end of a throttling shows at the next interrupt, so within a tick. If a refill cuts the holder's
+# first wait short, the scene times its next, from heartbeat_ns.
 @test "a throttled task that inherits a priority keeps the quota as its cause, before or after the refill" {
 	guest --cpus 1 <<-'EOF'
 		load_latmon
@@ -183,7 +182,8 @@ load guest
 		latmon-load rescue --prio 50 --time 100ms --work 20ms >after.json
 		stop events
 	EOF
-	check '($before, $after) as $scene | $events | waits | map(select(.tid == $scene.holder_tid)) | first |
+	check '($before, $after) as $scene | $events | waits |
+		map(select(.tid == $scene.holder_tid and .time_ns > $scene.heartbeat_ns)) | first |
 		adds_up, (time_of(.cause == "idle") | below(1 | ms)),
 		(time_of(.cause == "throttled") | timed_near($scene.throttled_ns; 5 | ms))'
 }
@@ -197,7 +197,8 @@ load guest
 		latmon-load promote --prio 50 --time 100ms --work 20ms >scene.json
 		stop events
 	EOF
-	check '$events | waits | map(select(.tid == $scene.holder_tid)) | first |
+	check '$events | waits |
+		map(select(.tid == $scene.holder_tid and .time_ns > $scene.heartbeat_ns)) | first |
 		adds_up, (time_of(.cause == "idle") | below(1 | ms)),
 		(time_of(.cause == "throttled" or .cause == "unknown") |
 			timed_near($scene.throttled_ns; 5 | ms))'
@@ -209,20 +210,14 @@ load guest
 		lift_rt_limit
 		echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
 		start events.jsonl latmon events --json --threshold 90ms --period 0
-		for name in first second; do
-			latmon-load hog --name $name --cgroup limited &
-			await $! grep -qx $name /proc/$!/comm
-			hogs+=($!)
-		done
+		start_hog first --cgroup limited
+		start_hog second --cgroup limited
 		chrt -f -p 60 $BASHPID
-		# Periods begin at a random time. After a short one, the next refill is a second away.
-		echo 1000 1000 >/sys/fs/cgroup/limited/cpu.max
-		nap 0.01
-		echo 1000 1000000 >/sys/fs/cgroup/limited/cpu.max
+		set_tiny_quota limited
 		nap 0.2
-		for hog in "${hogs[@]}"; do echo $hog >/sys/fs/cgroup/cgroup.procs; done
+		for name in first second; do echo ${pid[$name]} >/sys/fs/cgroup/cgroup.procs; done
 		nap 0.05
-		kill "${hogs[@]}"
+		kill ${pid[first]} ${pid[second]}
 		stop events
 	EOF
 	check '$events | waits | map(select(.comm == "first" or .comm == "second")) |
@@ -237,24 +232,18 @@ load guest
 		# A move must not wait for RCU, whose thread the hog will starve. In Linux 5 none does.
 		[[ $(uname -r) == 5.* ]] || mount -o remount,favordynmods /sys/fs/cgroup
 		start events.jsonl latmon events --json --threshold 90ms --period 0
-		latmon-load hog --name joiner &
-		joiner=$!
-		await $! grep -qx joiner /proc/$!/comm
-		for name in sibling demoted; do
-			latmon-load hog --name $name --cgroup limited &
-			await $! grep -qx $name /proc/$!/comm
-		done
+		start_hog joiner
+		start_hog sibling --cgroup limited
+		start_hog demoted --cgroup limited
 		chrt -f -p 60 $BASHPID
-		echo 1000 1000 >/sys/fs/cgroup/limited/cpu.max
-		nap 0.01
-		echo 1000 1000000 >/sys/fs/cgroup/limited/cpu.max
+		set_tiny_quota limited
 		nap 0.05
-		chrt -f -p 10 $!
+		chrt -f -p 10 ${pid[demoted]}
 		nap 0.01
 		# Both wait behind this shell, and the quota applies to them only for the last moment.
 		for ((end = ${EPOCHREALTIME/.} + 200000; ${EPOCHREALTIME/.} < end;)); do :; done
-		echo $joiner >/sys/fs/cgroup/limited/cgroup.procs
-		chrt -o -p 0 $!
+		echo ${pid[joiner]} >/sys/fs/cgroup/limited/cgroup.procs
+		chrt -o -p 0 ${pid[demoted]}
 		echo max >/sys/fs/cgroup/limited/cpu.max
 		nap 0.05
 		stop events
@@ -269,26 +258,20 @@ load guest
 		load_latmon
 		lift_rt_limit
 		echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
-		latmon-load hog --name sibling --cgroup limited &
-		await $! grep -qx sibling /proc/$!/comm
-		for name in joiner promoted; do
-			latmon-load hog --name $name &
-			await $! grep -qx $name /proc/$!/comm
-			hogs+=($!)
-		done
+		start_hog sibling --cgroup limited
+		start_hog joiner
+		start_hog promoted
 		chrt -f -p 60 $BASHPID
-		echo 1000 1000 >/sys/fs/cgroup/limited/cpu.max
-		nap 0.01
-		echo 1000 1000000 >/sys/fs/cgroup/limited/cpu.max
+		set_tiny_quota limited
 		nap 0.05
 		# Tracing begins with the quota spent, so no switch shows that.
 		start events.jsonl latmon events --json --threshold 90ms --period 0
 		nap 0.01
-		for hog in "${hogs[@]}"; do echo $hog >/sys/fs/cgroup/limited/cgroup.procs; done
+		for name in joiner promoted; do echo ${pid[$name]} >/sys/fs/cgroup/limited/cgroup.procs; done
 		nap 0.2
-		chrt -f -p 10 $hog
+		chrt -f -p 10 ${pid[promoted]}
 		nap 0.01
-		kill $hog
+		kill ${pid[promoted]}
 		echo max >/sys/fs/cgroup/limited/cpu.max
 		nap 0.05
 		stop events
@@ -306,11 +289,8 @@ load guest
 		echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
 		start events.jsonl latmon events --json --kind preempted
 		hold burst sleeper --name burst --prio 90 --work 15ms --period 100ms --count 2
-		for name in sibling hog; do
-			latmon-load hog --name $name --cgroup limited &
-			await $! grep -qx $name /proc/$!/comm
-			pid[$name]=$!
-		done
+		start_hog sibling --cgroup limited
+		start_hog hog --cgroup limited
 		echo "${pid[hog]}" >hog.json
 		chrt -f -p 60 $BASHPID
 		echo 1000 1000000 >/sys/fs/cgroup/limited/cpu.max

@@ -103,8 +103,7 @@ descendant_named() {
 		load_latmon
 		set_rt_limit 10 20
 		start events.jsonl latmon events --json --threshold 1500us
-		latmon-load hog &
-		await $! grep -qx hog /proc/$!/comm
+		start_hog hog
 		# The limit soon falls into step with a loop, and may then always find it running.
 		for work in {450..800..50}; do
 			latmon-load sleeper --prio 50 --work "${work}us" --time 300us --count 60 >/dev/null

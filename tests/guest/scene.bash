@@ -95,6 +95,13 @@ set_rt_limit() {
 	fi
 }
 
+# set_tiny_quota CGROUP: 1 ms a second. Periods begin at a random time, so a short one comes first,
+# after which the next refill is a second away.
+set_tiny_quota() {
+	echo 1000 1000 >"/sys/fs/cgroup/$1/cpu.max"
+	echo 1000 1000000 >"/sys/fs/cgroup/$1/cpu.max"
+}
+
 # nap SECONDS: sleep without a fork, which under the sanitizers keeps a CPU busy for tens of ms.
 nap() {
 	read -rt "$1" -u "$silent" || true
@@ -158,6 +165,13 @@ stop() {
 		kill -INT "${pid[$name]}"
 		wait "${pid[$name]}"
 	done
+}
+
+# start_hog NAME [OPTION]...: return once a hog of that name runs. ${pid[NAME]} is its process.
+start_hog() {
+	latmon-load hog --name "$@" &
+	pid[$1]=$!
+	await $! grep -qx "$1" /proc/$!/comm
 }
 
 # hold NAME SCENE [OPTION]...: get a latmon-load ready, stopped, so that a filter can name

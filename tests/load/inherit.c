@@ -96,6 +96,7 @@ static pid_t throttle_holder(const struct settings *settings)
 		sleep_for(MS);
 	if (settings->work_ns)
 		write_cgroup_file(holder_role.cgroup, "cpu.max", "max");
+	report("heartbeat_ns", stage->heartbeat_ns);
 	report("throttled_ns", now_ns() - stage->heartbeat_ns);
 	spin_for(settings->work_ns);
 	stage->wanted = true;

@@ -19,9 +19,8 @@ load ../guest/guest
 		}
 		taskset -p 1 $$ >/dev/null
 		lift_rt_limit
-		latmon-load hog --cpu 1 --prio 99 &
+		start_hog hog --cpu 1 --prio 99
 		hog=$!
-		await $hog grep -qx hog /proc/$hog/comm
 		sleep 2
 		count baseline sleep 2
 		switches_of $hog
