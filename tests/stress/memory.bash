@@ -4,18 +4,20 @@
 # The kernel's own caches and tables grow a little with use, whatever the module does.
 MARGIN_KIB=2048
 
-# In KiB.
-kernel_memory() {
-	echo 3 >/proc/sys/vm/drop_caches
-	shrink_slabs
-	awk '/^(SUnreclaim|VmallocUsed|Percpu):/ { kib += $2 } END { print kib }' /proc/meminfo
-}
-
 # A line for each slab cache and each block from vmalloc: its name or caller, and its KiB.
 memory_by_owner() {
 	awk 'NR > 2 { print $1, $15 * $6 * 4 }' /proc/slabinfo
 	awk '/pages=/ { sub(/[+].*/, "", $3); kib = $0; sub(/.*pages=/, "", kib); print $3, kib * 4 }' \
 		/proc/vmallocinfo
+}
+
+# In KiB. The percpu allocator never frees its last empty chunk, whose bookkeeping takes 1 MiB on the
+# debug kernel. So that is left out. What is allocated from the chunks counts as Percpu.
+kernel_memory() {
+	echo 3 >/proc/sys/vm/drop_caches
+	shrink_slabs
+	awk '/^(SUnreclaim|VmallocUsed|Percpu):/ { kib += $2 } /^pcpu_mem_zalloc / { kib -= $2 }
+		END { print kib }' /proc/meminfo <(memory_by_owner)
 }
 
 # growth_since OWNERS: the owners that have grown most since memory_by_owner printed that.
