@@ -116,7 +116,7 @@ static __always_inline void latmon_wait_waking(struct latmon_slot *slot, u64 now
 static inline void latmon_wait_by_timer(struct latmon_slot *slot, u64 now, u64 due_ns, u32 cpu)
 {
 	WRITE_ONCE(slot->timer_due_ns, min(due_ns, now));
-	slot->waker_cpu = cpu;
+	WRITE_ONCE(slot->waker_cpu, cpu);
 	/* Pairs with latmon_copy_off_cpu_slot(). */
 	smp_store_release(&slot->waker_type, LATMON_WAKER_TIMER);
 }

@@ -20,6 +20,13 @@ struct cgroup_subsys_state *latmon_quota_css(struct task_struct *task)
 	return NULL;
 }
 
+/* cgroup_migrate_execute() keeps it on mg_tasks until every controller has attached it. */
+bool latmon_quota_is_changing(struct task_struct *task)
+{
+	return latmon_group_of(&task->se) && !latmon_quota_css(task) &&
+	       !list_empty(&task_css_set(task)->mg_tasks);
+}
+
 /* The task holds its css for as long as its entities are in the group. */
 bool latmon_quota_find(struct latmon_quota *quota, struct task_struct *task,
 		       const struct sched_entity *group)

@@ -29,14 +29,14 @@ static __always_inline const struct sched_entity *latmon_group_of(const struct s
 #endif
 }
 
-/* The task group whose quotas apply to @task. None do to a real-time task. */
+/* Only to be compared: the task group whose quotas apply to @task, or else its class. */
 static __always_inline const void *latmon_quota_task_group(const struct task_struct *task)
 {
 #ifdef CONFIG_CFS_BANDWIDTH
 	if (task->prio >= MAX_RT_PRIO)
 		return READ_ONCE(task->sched_task_group);
 #endif
-	return NULL;
+	return READ_ONCE(task->sched_class);
 }
 
 /*
@@ -69,6 +69,9 @@ bool latmon_quota_find(struct latmon_quota *quota, struct task_struct *task,
 
 /* Under RCU: the task's innermost CPU cgroup, or NULL if it can have no quota. */
 struct cgroup_subsys_state *latmon_quota_css(struct task_struct *task);
+
+/* Under RCU: whether that is NULL because the task's entities have yet to follow it to a cgroup. */
+bool latmon_quota_is_changing(struct task_struct *task);
 
 /* A LATMON_NAME_*. */
 u32 latmon_quota_name(const struct latmon_quota *quota);

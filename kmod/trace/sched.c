@@ -216,7 +216,7 @@ static void probe_pi_setprio(void *data, struct task_struct *task, struct task_s
 		release_waiter(trace);
 	} else if (latmon_task_is_runnable(task) && task->prio >= MAX_RT_PRIO && donor &&
 		   donor->prio < MAX_RT_PRIO) {
-		latmon_throttle_boosting(&trace->throttles, task);
+		latmon_throttle_boosting(&trace->throttles, task, donor);
 	}
 }
 

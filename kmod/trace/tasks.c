@@ -36,9 +36,10 @@ bool latmon_copy_off_cpu_slot(const struct task_struct *task, unsigned long swit
 	*copy = data_race(*slot);
 	/* Or be woken. Pairs with latmon_wait_waking(), so the type is not an earlier waking's. */
 	copy->waking_ns = smp_load_acquire(&slot->waking_ns);
-	/* Pairs with latmon_wait_by_timer(), so the due time is not an earlier waker's ids. */
+	/* Pairs with latmon_wait_by_timer(), so the due time and CPU are not an earlier waker's. */
 	copy->waker_type = smp_load_acquire(&slot->waker_type);
 	copy->timer_due_ns = READ_ONCE(slot->timer_due_ns);
+	copy->waker_cpu = READ_ONCE(slot->waker_cpu);
 	return latmon_stayed_off_cpu(task, switches);
 }
 

@@ -289,11 +289,26 @@ static bool is_doubtful_copy(const struct latmon_episode *episode, const struct 
 	       (episode->quota.task == task && episode->left_ns);
 }
 
+static bool rt_limited_since(struct latmon_throttles *throttles, u64 ns)
+{
+	const struct latmon_episode *episode;
+	bool limited;
+
+	if (!latmon_throttle_since(throttles, ns))
+		return false;
+	raw_spin_lock(&throttles->lock);
+	episode = find_latest(throttles, KEY_REAL_TIME);
+	limited = episode && episode->throttling.end_ns > ns;
+	raw_spin_unlock(&throttles->lock);
+	return limited;
+}
+
 /*
- * Under the run-queue lock of @task, which waits and is about to inherit a real-time priority. At
- * the end of that wait, latmon_limits_capture() will no longer count its groups.
+ * Under the run-queue lock of @task, which waits and is about to inherit the priority of @donor. At
+ * the end of that wait, latmon_limits_capture() will count the limits of that class, not its groups.
  */
-void latmon_throttle_boosting(struct latmon_throttles *throttles, struct task_struct *task)
+void latmon_throttle_boosting(struct latmon_throttles *throttles, struct task_struct *task,
+			      const struct task_struct *donor)
 {
 	struct latmon_slot *slot = latmon_table_find(&latmon_tasks, task);
 	const u64 start_ns = slot ? latmon_wait_start(slot) : 0, now = latmon_now();
@@ -307,8 +322,11 @@ void latmon_throttle_boosting(struct latmon_throttles *throttles, struct task_st
 		WRITE_ONCE(slot->task_group, ERR_PTR(-ESTALE));
 		return;
 	}
-	/* Unlike other changes of group, this one has a time, so the wait can be explained. */
-	WRITE_ONCE(slot->task_group, NULL);
+	/* That limit did not apply to it then, so leave the wait as after any change of class. */
+	if (rt_limited_since(throttles, start_ns))
+		return;
+	/* Unlike other changes, this one has a time, so the wait can be explained. */
+	WRITE_ONCE(slot->task_group, READ_ONCE(donor->sched_class));
 	if (LATMON_QUOTA_PARKS || !latmon_throttle_since(throttles, start_ns))
 		return;
 	raw_spin_lock(&throttles->lock);
@@ -434,7 +452,8 @@ bool latmon_throttle_migrating(struct latmon_throttles *throttles, struct task_s
 void latmon_limits_capture(struct latmon_limits *limits, struct task_struct *task,
 			   const void *first_group)
 {
-	const bool moved = first_group != latmon_quota_task_group(task);
+	const bool moved =
+		first_group != latmon_quota_task_group(task) || latmon_quota_is_changing(task);
 	const struct cgroup_subsys_state *css = LATMON_QUOTA_PARKS ? NULL : latmon_quota_css(task);
 
 	/* One that is real-time by now may have been moved first. */

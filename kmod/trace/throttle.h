@@ -102,7 +102,8 @@ void latmon_throttle_check_switch(struct latmon_throttles *throttles, struct tas
 void latmon_throttle_check_queued(struct latmon_throttles *throttles, struct task_struct *task);
 void latmon_throttle_check_interrupt(struct latmon_throttles *throttles, u64 now);
 void latmon_throttle_rt_limit(struct latmon_throttles *throttles, u64 displaced, u64 start_ns);
-void latmon_throttle_boosting(struct latmon_throttles *throttles, struct task_struct *task);
+void latmon_throttle_boosting(struct latmon_throttles *throttles, struct task_struct *task,
+			      const struct task_struct *donor);
 bool latmon_throttle_migrating(struct latmon_throttles *throttles, struct task_struct *task,
 			       bool leaving, u64 now);
 

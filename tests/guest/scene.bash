@@ -102,6 +102,11 @@ set_tiny_quota() {
 	echo 1000 1000000 >"/sys/fs/cgroup/$1/cpu.max"
 }
 
+# A move between cgroups must not wait for RCU, whose thread a hog can starve. In Linux 5 none does.
+favor_cgroup_moves() {
+	[[ $(uname -r) == 5.* ]] || mount -o remount,favordynmods /sys/fs/cgroup
+}
+
 # nap SECONDS: sleep without a fork, which under the sanitizers keeps a CPU busy for tens of ms.
 nap() {
 	read -rt "$1" -u "$silent" || true
