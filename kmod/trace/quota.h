@@ -10,6 +10,7 @@
 #define _LATMON_QUOTA_H
 
 #include <linux/cgroup.h>
+#include <linux/sched/deadline.h>
 
 #include "compat.h"
 
@@ -29,14 +30,21 @@ static __always_inline const struct sched_entity *latmon_group_of(const struct s
 #endif
 }
 
-/* Only to be compared: the task group whose quotas apply to @task, or else its class. */
+/* These stand for the task group of a task to which no quota applies. */
+#define LATMON_GROUP_REAL_TIME NULL
+#define LATMON_GROUP_DEADLINE  ((const void *)1)
+#define LATMON_GROUP_ORDINARY  ((const void *)2)
+
+/* Only to be compared: the task group whose quotas apply to @task. */
 static __always_inline const void *latmon_quota_task_group(const struct task_struct *task)
 {
+	if (task->prio < MAX_RT_PRIO)
+		return dl_prio(task->prio) ? LATMON_GROUP_DEADLINE : LATMON_GROUP_REAL_TIME;
 #ifdef CONFIG_CFS_BANDWIDTH
-	if (task->prio >= MAX_RT_PRIO)
-		return READ_ONCE(task->sched_task_group);
+	return READ_ONCE(task->sched_task_group);
+#else
+	return LATMON_GROUP_ORDINARY;
 #endif
-	return READ_ONCE(task->sched_class);
 }
 
 /*

@@ -323,10 +323,10 @@ void latmon_throttle_boosting(struct latmon_throttles *throttles, struct task_st
 		return;
 	}
 	/* That limit did not apply to it then, so leave the wait as after any change of class. */
-	if (rt_limited_since(throttles, start_ns))
+	if (!dl_prio(donor->prio) && rt_limited_since(throttles, start_ns))
 		return;
 	/* Unlike other changes, this one has a time, so the wait can be explained. */
-	WRITE_ONCE(slot->task_group, READ_ONCE(donor->sched_class));
+	WRITE_ONCE(slot->task_group, latmon_quota_task_group(donor));
 	if (LATMON_QUOTA_PARKS || !latmon_throttle_since(throttles, start_ns))
 		return;
 	raw_spin_lock(&throttles->lock);
@@ -456,10 +456,13 @@ void latmon_limits_capture(struct latmon_limits *limits, struct task_struct *tas
 		first_group != latmon_quota_task_group(task) || latmon_quota_is_changing(task);
 	const struct cgroup_subsys_state *css = LATMON_QUOTA_PARKS ? NULL : latmon_quota_css(task);
 
-	/* One that is real-time by now may have been moved first. */
 	limits->joined = moved && css && css->parent && first_group != css;
-	if (task->prio < MAX_RT_PRIO)
+	if (task->prio < MAX_RT_PRIO) {
+		/* If it began as an ordinary task, it may have been moved before it changed class. */
+		limits->joined &= first_group != LATMON_GROUP_REAL_TIME &&
+				  first_group != LATMON_GROUP_DEADLINE;
 		css = NULL;
+	}
 	limits->start_time = task->start_time;
 	limits->real_time = latmon_is_rt_class(task);
 	limits->own = moved || latmon_group_of(&task->se) || dl_prio(task->prio);

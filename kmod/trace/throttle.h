@@ -5,7 +5,6 @@
 
 #include <linux/hashtable.h>
 #include <linux/sched.h>
-#include <linux/sched/deadline.h>
 #include <linux/sched/rt.h>
 #include <linux/spinlock.h>
 

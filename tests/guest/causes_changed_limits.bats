@@ -216,6 +216,27 @@ load guest
 		(.delay_ns | at_least(200 | ms)), adds_up, (time_of(.cause == "throttled") | below(100 | ms))'
 }
 
+@test "a FIFO task in a cgroup keeps its culprit when it becomes a deadline task" {
+	guest --cpus 1 <<-'EOF'
+		load_latmon
+		lift_rt_limit
+		echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
+		start events.jsonl latmon events --json --threshold 90ms --period 0
+		start_hog hog --cgroup unlimited
+		echo $BASHPID >shell.json
+		chrt -f -p 60 $BASHPID
+		chrt -f -p 10 ${pid[hog]}
+		nap 0.01
+		for ((end = ${EPOCHREALTIME/.} + 200000; ${EPOCHREALTIME/.} < end;)); do :; done
+		# It dies when it next runs, long before it could be throttled.
+		kill ${pid[hog]}
+		chrt -d --sched-runtime 900000000 --sched-period 1000000000 -p 0 ${pid[hog]}
+		stop events
+	EOF
+	check '$events | waits | map(select(.comm == "hog")) | first |
+		adds_up, (time_of(.cause == "task" and .tid == $shell) | at_least(150 | ms))'
+}
+
 @test "the real-time limit is not blamed for the wait before a task inherited a priority" {
 	guest --cpus 1 <<-'EOF'
 		load_latmon
