@@ -46,7 +46,7 @@ watch_poller() {
 			/boot/awk 'NR > 1 && NF > 3 { printf "%s\"%s\":%d", n++ ? "," : "{", $1, $3 }
 				END { print "}" }' /proc/interrupts >>counts.jsonl
 		}
-		taskset -p 1 $$ >/dev/null
+		keep_to_cpu0
 		load_latmon
 		lift_rt_limit
 		mkfifo /tmp/in /tmp/out

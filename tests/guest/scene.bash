@@ -107,6 +107,14 @@ favor_cgroup_moves() {
 	[[ $(uname -r) == 5.* ]] || mount -o remount,favordynmods /sys/fs/cgroup
 }
 
+# Keeps this shell on CPU 0, and kcompactd, which ignores nohz_full. On PREEMPT_RT its timer of 500 ms
+# would restart the tick for good under a real-time hog, so that runs out first.
+keep_to_cpu0() {
+	taskset -p 1 $$ >/dev/null
+	taskset -p 1 "$(pgrep -x kcompactd0)" >/dev/null
+	nap 0.6
+}
+
 # nap SECONDS: sleep without a fork, which under the sanitizers keeps a CPU busy for tens of ms.
 nap() {
 	read -rt "$1" -u "$silent" || true

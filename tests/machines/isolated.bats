@@ -17,7 +17,7 @@ load ../guest/guest
 			"${@:2}"
 			interrupts >>$1.jsonl
 		}
-		taskset -p 1 $$ >/dev/null
+		keep_to_cpu0
 		lift_rt_limit
 		start_hog hog --cpu 1 --prio 99
 		hog=$!
