@@ -64,7 +64,14 @@ setup_file() {
 		watch reader read --prio 80
 		watch cache grow --cgroup cache.service --kind anon --count 8
 		watch poller interrupted --prio 80 --time 3ms
+		# It can be preempted again before it has read its clock, which then shows two waits as one.
+		ftrace=/sys/kernel/tracing
+		echo mono >$ftrace/trace_clock
+		echo 'prev_comm == "web" || next_comm == "web"' >$ftrace/events/sched/sched_switch/filter
+		echo sched_switch >$ftrace/set_event
 		watch web throttled --cgroup web.service --time 150ms --work 50ms
+		echo >$ftrace/set_event
+		cp $ftrace/trace web_ftrace.txt
 		press b b
 		see 'Late, by cgroup'
 		keep_whole by_cgroup
@@ -161,7 +168,10 @@ on_screen() {
 	on_screen '$web_first | verdict | has("^ LATE web \($web.tid) .* Why [0-9]+% throttled CPU quota of /web.service"),
 		has("Remedy .*10 ms in every 100 ms")'
 	on_screen '$by_cgroup | first_row | has("^web.service ")'
-	on_screen '$web_first | delay("ran") | accounts_for($web.delay_ns)'
+	on_screen '([$web_ftrace | scan(" ([0-9.]+): .* prev_comm=web .* prev_state=R.*\n.* ([0-9.]+): ") |
+		map(tonumber * 1e9 - $web.start_ns) | select(.[0] > 0 and .[1] < $web.elapsed_ns) | .[1] - .[0]] |
+		max) as $longest | ($longest | between(25 | ms; $web.delay_ns + (1 | us))),
+		($web_first | delay("ran") | accounts_for($longest))'
 }
 
 @test "a task behind a hog has the hog, and a hint for want of a remedy" {
