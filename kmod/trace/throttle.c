@@ -322,7 +322,7 @@ void latmon_throttle_boosting(struct latmon_throttles *throttles, struct task_st
 		WRITE_ONCE(slot->task_group, ERR_PTR(-ESTALE));
 		return;
 	}
-	/* That limit did not apply to it then, so leave the wait as after any change of class. */
+	/* The real-time limit did not apply to it then. Treat this as any change of class. */
 	if (!dl_prio(donor->prio) && rt_limited_since(throttles, start_ns))
 		return;
 	/* Unlike other changes, this one has a time, so the wait can be explained. */

@@ -24,7 +24,7 @@ load guest
 		read -r uptime _ </proc/uptime
 		echo $uptime >lifted.json
 		# It waits behind this shell, and is an ordinary task again by the time that it runs.
-		for ((end = ${EPOCHREALTIME/.} + 50000; ${EPOCHREALTIME/.} < end;)); do :; done
+		spin_for 50
 		chrt -o -p 0 $!
 		sleep 0.1
 		stop events
@@ -105,7 +105,7 @@ load guest
 		chrt -f -p 10 ${pid[demoted]}
 		nap 0.01
 		# Both wait behind this shell, and the quota applies to them only for the last moment.
-		for ((end = ${EPOCHREALTIME/.} + 200000; ${EPOCHREALTIME/.} < end;)); do :; done
+		spin_for 200
 		echo ${pid[joiner]} >/sys/fs/cgroup/limited/cgroup.procs
 		chrt -o -p 0 ${pid[demoted]}
 		echo max >/sys/fs/cgroup/limited/cpu.max
@@ -208,7 +208,7 @@ load guest
 		chrt -d --sched-runtime 1000000 --sched-period 1000000000 -p 0 ${pid[hog]}
 		nap 0.02
 		chrt -f -p 10 ${pid[hog]}
-		for ((end = ${EPOCHREALTIME/.} + 200000; ${EPOCHREALTIME/.} < end;)); do :; done
+		spin_for 200
 		kill ${pid[hog]}
 		stop events
 	EOF
@@ -227,7 +227,7 @@ load guest
 		chrt -f -p 60 $BASHPID
 		chrt -f -p 10 ${pid[hog]}
 		nap 0.01
-		for ((end = ${EPOCHREALTIME/.} + 200000; ${EPOCHREALTIME/.} < end;)); do :; done
+		spin_for 200
 		# It dies when it next runs, long before it could be throttled.
 		kill ${pid[hog]}
 		chrt -d --sched-runtime 900000000 --sched-period 1000000000 -p 0 ${pid[hog]}

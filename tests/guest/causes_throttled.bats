@@ -91,7 +91,7 @@ load guest
 			echo 1000 1000000 >$group/cpu.max
 			(
 				echo 0 >$group/cgroup.procs
-				for ((end = ${EPOCHREALTIME/.} + 1500000; ${EPOCHREALTIME/.} < end;)); do :; done
+				spin_for 1500
 			) &
 			spinners+=($!)
 		done

@@ -120,6 +120,13 @@ nap() {
 	read -rt "$1" -u "$silent" || true
 }
 
+# spin_for MILLISECONDS: keep the CPU in this shell, with its policy and cgroup.
+spin_for() {
+	local end=$((${EPOCHREALTIME/.} + $1 * 1000))
+
+	while ((${EPOCHREALTIME/.} < end)); do :; done
+}
+
 # await PID CONDITION...: wait until the condition holds, which it never will once PID is gone.
 await() {
 	until "${@:2}"; do
